@@ -1,0 +1,1 @@
+"""Arrays in, posterior out. No input or output."""

@@ -1,0 +1,96 @@
+"""What a fit found. It holds arrays; the tables are built when first asked for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regimewatch.models.job import Floats, Job
+
+
+@dataclass(frozen=True)
+class Change:
+    """One boundary between regimes. `at`, `earliest` and `latest` are offsets into the index."""
+
+    at: int  # the first observation of the new regime
+    earliest: int  # with `latest`, the 90% interval, inclusive
+    latest: int
+    probability: float  # of at least one change in that interval
+    before: float  # the adjoining regimes' `estimate`
+    after: float
+    # The same quantity just before and just after the boundary. These differ from `before` and
+    # `after` where a regime drifts, and they give the change its direction and size.
+    left: float
+    right: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The posterior over one series' regimes."""
+
+    job: Job
+    boundaries: tuple[Change, ...]  # between the regimes that are shown
+    # What tracking and alerts use: the changes of the posterior with a free number of regimes and
+    # persistence allowed for. Without `blocks`, `breaks` or independent errors, the boundaries.
+    changes: tuple[Change, ...]
+    start_probability: Floats  # for each observation, under that same free posterior
+    count_probability: Floats  # of 1, 2, ... regimes
+    parameters: Mapping[str, Floats]  # by regime: estimate, estimate_low, estimate_high, the rest
+    # For each observation, in the units of `y`: the regime's level without weekday factors, or
+    # the regression line. For `correlation`, the regime's r.
+    fitted: Floats
+    fit: Mapping[str, Any]  # log_likelihood, parameters, aic, bic, and any sampler diagnostics
+    notes: tuple[str, ...] = ()
+    converged: bool = True  # False: a sampler failed, these are the exact results, do not alert
+    draws: Mapping[str, Floats] = field(default_factory=dict)  # (chain, draw, ...), from `nuts`
+
+    @property
+    def model(self) -> str:
+        """The name of the model that was fitted."""
+        return str(self.job.options.model)
+
+    @cached_property
+    def changepoints(self) -> pd.DataFrame:
+        """One row for each boundary: where, its 90% interval, and how sure."""
+        at, earliest, latest = (
+            np.array([getattr(change, name) for change in self.boundaries], dtype=np.int64)
+            for name in ("at", "earliest", "latest")
+        )
+        index = self.job.index
+        return pd.DataFrame(
+            {
+                "position": self.job.rows[at],
+                "date": index[at],
+                "earliest": index[earliest],
+                "latest": index[latest],
+                "probability": np.array([c.probability for c in self.boundaries], dtype=float),
+            }
+        )
+
+    @cached_property
+    def regimes(self) -> pd.DataFrame:
+        """One row for each regime: its dates, its estimate with a 90% interval, its parameters."""
+        index = self.job.index
+        edges = np.array([0, *(change.at for change in self.boundaries), len(index)])
+        return pd.DataFrame(
+            {
+                "start_date": index[edges[:-1]],
+                "end_date": index[edges[1:] - 1],
+                "observations": np.diff(edges),
+                **self.parameters,
+            }
+        )
+
+    @cached_property
+    def probability(self) -> pd.Series:
+        """The probability that a regime starts at each observation."""
+        return pd.Series(self.start_probability, index=self.job.index, name="probability")
+
+    @cached_property
+    def block_probability(self) -> pd.Series:
+        """The posterior over the number of regimes."""
+        blocks = pd.RangeIndex(1, len(self.count_probability) + 1, name="blocks")
+        return pd.Series(self.count_probability, index=blocks, name="probability")

@@ -1,0 +1,27 @@
+"""Regimewatch: when a series changed, by how much, and how sure that is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from regimewatch.api.detecting import detect, detect_many
+    from regimewatch.api.result import Result
+
+__all__ = ["Result", "detect", "detect_many"]
+
+# Loaded on first use, so that commands which need no JAX or pandas start without them.
+_HOMES = {
+    "Result": "result",
+    "detect": "detecting",
+    "detect_many": "detecting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regimewatch' has no attribute {name!r}")
+    return getattr(import_module(f"regimewatch.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

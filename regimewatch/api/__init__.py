@@ -1,0 +1,1 @@
+"""The Python interface, one file for each group of functions."""

@@ -1,0 +1,1 @@
+"""All SQL: schema, migrations, writes and publishing."""
