@@ -1,0 +1,59 @@
+"""The `regimewatch` command: its subcommands, and how errors reach the user."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from regimewatch.cli.output import say, warn
+from regimewatch.cli.sql import sql
+from regimewatch.models.errors import FitError
+from regimewatch.storage.errors import StorageError
+from regimewatch.tasks.errors import InputError, SettingsError
+
+# In the order that the help lists them.
+COMMANDS: list[Callable[..., None]] = [
+    sql,
+]
+
+# Plain help, because loading Rich's formatter would double the time that `--help` takes.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"regimewatch {version('regimewatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find when site traffic or a market changed, by how much, and how sure that is.
+
+    Exit codes: 0 all well, 1 something failed, 2 bad usage or settings.
+    """
+
+
+def main() -> None:
+    """Run the command line. Errors that a user can mend end in a message, not a traceback."""
+    try:
+        app(prog_name="regimewatch")
+    except (SettingsError, InputError, FitError, StorageError, OSError) as error:
+        warn(f"Error: {error}")
+        sys.exit(2 if isinstance(error, SettingsError) else 1)
