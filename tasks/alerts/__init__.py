@@ -1,0 +1,1 @@
+"""From each night's fits to one message for each change."""
