@@ -1,5 +1,6 @@
 """One message to one destination, through Apprise. No text from here holds a URL."""
 
+import logging
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +10,7 @@ from regimewatch.tasks.alerts.settings import Destination
 from regimewatch.tasks.errors import SettingsError
 
 if TYPE_CHECKING:
-    from apprise import Apprise
+    from apprise import Apprise, AttachBase
 
 _STATUS = re.compile(r"error=(\d{3})\b")  # how Apprise's services log a refusal
 
@@ -34,13 +35,10 @@ def send(
     destination: Destination, title: str, body: str, chart: Callable[[], bytes] | None = None
 ) -> Failure | None:
     """Send a message, with a PNG chart if the destination takes one."""
-    from apprise.attachment.memory import AttachMemory
-
     try:
         services = _services(destination)
-        attach = None
-        if chart and all(service.attachment_support for service in services):
-            attach = AttachMemory(chart(), name="chart.png", mimetype="image/png")
+        takes_chart = all(service.attachment_support for service in services)
+        attach = _attachment(chart) if chart and takes_chart else None
         result = outgoing.within_deadline(
             lambda: services.notify(body, title, body_format="text", attach=attach)
         )
@@ -54,6 +52,16 @@ def send(
     if status := _STATUS.search(" ".join(entry.message for entry in result.logs())):
         return Failure(f"it answered with HTTP status {status[1]}", answered=True)
     return Failure("it could not be reached, or did not accept the message in time")
+
+
+def _attachment(chart: Callable[[], bytes]) -> "AttachBase | None":
+    from apprise.attachment.memory import AttachMemory
+
+    try:
+        return AttachMemory(chart(), name="chart.png", mimetype="image/png")
+    except Exception as error:  # the alert matters more than its picture
+        logging.getLogger(__name__).warning("An alert goes without its chart: %s", error)
+        return None
 
 
 def _services(destination: Destination) -> "Apprise":

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import date as Date
 from statistics import median_low
@@ -28,7 +29,7 @@ class Alert(NamedTuple):
 
     kind: str
     watch: str
-    change: Tracked | None = None
+    change: Tracked | None = None  # as it was that night
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _event(event: Event, as_of: Date) -> _News:
     # The pages that gained or lost the most come first.
     changes = sorted(event.changes, key=lambda c: -abs(c.level_after - c.level_before))
     alerts = [
-        Alert(event.kind, change.watch, change)
+        Alert(event.kind, change.watch, copy(change))
         for change in changes
         if event.kind == "retraction" or change.announced_on == as_of
     ]

@@ -1,0 +1,92 @@
+"""What past nights would have sent, decided by the nightly run's own code."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from regimewatch.models.errors import FitError
+from regimewatch.models.fitting import fit_many
+from regimewatch.models.job import Job
+from regimewatch.models.options import Options
+from regimewatch.tasks.alerts.deciding import advance
+from regimewatch.tasks.alerts.inputs import Watched
+from regimewatch.tasks.alerts.messages import Message
+from regimewatch.tasks.alerts.settings import Thresholds
+from regimewatch.tasks.alerts.state import Label, State
+
+BATCH = 2_000_000  # observations fitted at once, which bounds the memory of a long replay
+
+COLUMNS = (
+    *("raised_on", "kind", "changepoint_id", "date", "probability", "before", "after"),
+    *("watch", "earliest", "latest", "direction", "message_id", "message"),
+)
+
+
+class Planned(NamedTuple):
+    """A watch on one night, before it is fitted."""
+
+    name: str
+    job: Job | FitError
+    thresholds: Thresholds
+    fingerprint: str = ""
+    site: str | None = None
+
+
+Night = tuple[Label, Sequence[Planned]]
+
+
+@dataclass
+class Replay:
+    """The messages of a run of nights."""
+
+    sent: list[tuple[Label, Message]] = field(default_factory=list)
+    errors: dict[str, FitError] = field(default_factory=dict)  # by watch, on the last night
+
+    def table(self) -> pd.DataFrame:
+        """One row for each alert, with its change as it was believed on that night."""
+        rows = [
+            vars(alert.change)
+            | {"raised_on": night, "kind": alert.kind, "direction": alert.change.direction}
+            | {"message_id": message.message_id, "message": message.body}
+            for night, message in self.sent
+            for alert in message.alerts
+            if alert.change
+        ]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def replay_nights(nights: Iterable[Label], plan: Callable[[Label], Sequence[Planned]]) -> Replay:
+    """Run each night's plan from an empty history, so that the first night sets the baseline."""
+    state, replay = State(), Replay()
+    for batch in _batches((night, plan(night)) for night in nights):
+        jobs = [p.job for _, planned in batch for p in planned if isinstance(p.job, Job)]
+        fits = iter(fit_many([replace(job, options=tracked_part(job.options)) for job in jobs]))
+        for night, planned in batch:
+            watched, replay.errors = [], {}
+            for name, job, *settings in planned:
+                fit = next(fits) if isinstance(job, Job) else job
+                if isinstance(fit, FitError):
+                    replay.errors[name] = fit
+                else:
+                    watched.append(Watched(name, fit, *settings))
+            replay.sent += [(night, message) for message in advance(state, night, watched)]
+    return replay
+
+
+def tracked_part(options: Options) -> Options:
+    """The options less those that only shape the regimes shown, some of which are slow."""
+    return replace(options, blocks=None, breaks=None, method="exact", sharpness=None)
+
+
+def _batches(nights: Iterable[Night]) -> Iterator[list[Night]]:
+    batch, observations = [], 0
+    for night in nights:
+        batch.append(night)
+        observations += sum(len(p.job.y) for p in night[1] if isinstance(p.job, Job))
+        if observations >= BATCH:
+            yield batch
+            batch, observations = [], 0
+    if batch:
+        yield batch
