@@ -1,9 +1,18 @@
 """A fit as Python users meet it."""
 
+from base64 import b64encode
 from dataclasses import dataclass, fields
-from typing import Self
+from html import escape
+from typing import TYPE_CHECKING, Self
+
+import pandas as pd
 
 from regimewatch.models.fit import Fit
+from regimewatch.tasks.summary import regime_table, remarks, summarize
+from regimewatch.tasks.timeline import Timeline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -15,5 +24,31 @@ class Result(Fit):
         """The same fit, sharing its arrays."""
         return cls(**{field.name: getattr(fit, field.name) for field in fields(fit)})
 
+    def summary(self) -> str:
+        """How many regimes there are, and the latest change, in plain words."""
+        return summarize(self)
+
+    def plot(self, title: str | None = None) -> "Figure":
+        """Draw the data, its regimes and the change probability in a new pyplot figure."""
+        from matplotlib import pyplot
+
+        from regimewatch.tasks.chart import draw
+
+        return draw(pyplot.figure(), self, title)
+
     def __repr__(self) -> str:
-        return f"<Result: {self.model}, {len(self.boundaries) + 1} regimes>"
+        return f"<Result ({self.model}): {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        from regimewatch.tasks.chart import png
+
+        columns, rows = regime_table(Timeline.of(self))
+        image = b64encode(png(self)).decode()
+        return "\n".join(
+            [
+                f"<p>{escape(self.summary())}</p>",
+                f'<img alt="The data and its regimes" src="data:image/png;base64,{image}">',
+                pd.DataFrame(rows, columns=columns).to_html(index=False, border=0),
+                *(f"<p><small>{escape(note)}</small></p>" for note in remarks(self)),
+            ]
+        )

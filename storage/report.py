@@ -1,0 +1,101 @@
+"""What the report reads."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from regimewatch.storage.connection import Connection
+from regimewatch.storage.tables import rows
+
+Row = dict[str, Any]
+
+
+def active_watches(db: Connection, run_id: int, points: int) -> list[Row]:
+    """Each watch with its current regime, its sources' state and its fit in so many points."""
+    return rows(
+        db,
+        """
+        WITH active AS MATERIALIZED (FROM watches WHERE is_active),
+        outlines AS (
+            SELECT watch, list(fitted ORDER BY part) AS outline
+            FROM (
+                SELECT watch, avg(fitted) AS fitted,
+                    (date - first_date) * $points // (last_date - first_date + 1) AS part
+                FROM change_probability JOIN active USING (watch)
+                WHERE isfinite(fitted) GROUP BY ALL
+            )
+            GROUP BY watch
+        ),
+        sources AS (
+            SELECT series, stale, source IN (SELECT subject FROM problems WHERE run_id = $run) AS fails
+            FROM series JOIN source_outcomes USING (source) WHERE run_id = $run
+        )
+        SELECT active.*, outline, regime.* EXCLUDE (watch, model, observations),
+            y.stale OR x.stale AS stale, y.fails OR x.fails AS source_failed
+        FROM active
+        LEFT JOIN (FROM regimes WHERE is_current) AS regime USING (watch)
+        LEFT JOIN outlines USING (watch)
+        LEFT JOIN sources AS y ON y.series = active.series
+        LEFT JOIN sources AS x ON x.series = active.against
+        ORDER BY watch
+        """,
+        {"run": run_id, "points": points},
+    )
+
+
+def stale_sources(db: Connection, run_id: int) -> list[Row]:
+    """The sources whose data was too old in a run."""
+    query = "SELECT source, last_date FROM source_outcomes WHERE run_id = ? AND stale ORDER BY 1"
+    return rows(db, query, [run_id])
+
+
+def open_changes(db: Connection, since: date) -> list[Row]:
+    """The changes that are provisional, or were confirmed or withdrawn since a night."""
+    return rows(
+        db,
+        """
+        SELECT changepoints.*, series, against
+        FROM changepoints JOIN watches USING (watch)
+        WHERE is_active AND CASE changepoints.status
+            WHEN 'provisional' THEN acknowledged_at IS NULL
+            WHEN 'confirmed' THEN confirmed_on >= $since
+            WHEN 'retracted' THEN retracted_on >= $since AND confirmed_on IS NOT NULL
+        END
+        ORDER BY date DESC, abs(level_after - level_before) DESC, watch
+        """,
+        {"since": since},
+    )
+
+
+def regimes_of(db: Connection, watches: Sequence[str]) -> list[Row]:
+    """The regimes of some watches, in order."""
+    return rows(db, "FROM regimes WHERE watch IN ? ORDER BY watch, start_date", [list(watches)])
+
+
+def curves_of(db: Connection, watches: Sequence[str]) -> Any:
+    """A DataFrame of some watches' observations, fitted values and change probability."""
+    query = "FROM change_probability WHERE watch IN ? ORDER BY watch, date"
+    return db.execute(query, [list(watches)]).df()
+
+
+def beliefs_of(db: Connection, watches: Sequence[str], each: int) -> list[Row]:
+    """Each watch's latest changes that have a story, with what was believed on each night."""
+    return rows(
+        db,
+        """
+        WITH histories AS (
+            SELECT changepoint_id, list(history ORDER BY as_of, rowid) AS history
+            FROM changepoint_history AS history
+            WHERE changepoint_id IN (SELECT changepoint_id FROM changepoints WHERE watch IN $watches)
+            GROUP BY changepoint_id
+        )
+        FROM changepoints JOIN histories USING (changepoint_id)
+        WHERE first_seen > (SELECT min(as_of) FROM runs) OR status <> 'baseline'
+            OR acknowledged_at IS NOT NULL
+        QUALIFY row_number() OVER (
+            PARTITION BY watch ORDER BY status = 'retracted' AND confirmed_on IS NULL, date DESC
+        ) <= $each
+        ORDER BY date DESC
+        """,
+        {"watches": list(watches), "each": each},
+    )

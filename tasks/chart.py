@@ -1,0 +1,152 @@
+"""The static chart of a fit: the data, its regimes and the change probability."""
+
+import warnings
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, PercentFormatter
+
+from regimewatch.models.fit import Fit
+from regimewatch.tasks.summary import estimate, estimate_name
+from regimewatch.tasks.timeline import Timeline
+
+# Blue and orange stay apart in every common kind of colour blindness.
+BLUE, ORANGE, GREY, INK = "#0072b2", "#d55e00", "#8e9aa7", "#2b333d"
+
+
+def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = None) -> Figure:
+    """Fill an empty figure. With `last`, show only that many of the latest observations."""
+    timeline = Timeline.of(fit)
+    shown = slice(-last if last else 0, None)
+    heights = [3, 1] if timeline.x is None else [2, 2, 2, 1.2]
+    figure.set_size_inches(9, 4.8 if timeline.x is None else 7.2)
+    figure.set_layout_engine("constrained")
+    panels = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+
+    _series(panels[0], timeline, timeline.y, timeline.y_name, shown)
+    _level(panels[0], timeline, shown)
+    if timeline.x is not None:
+        _series(panels[1], timeline, timeline.x, timeline.x_name, shown)
+        _estimates(panels[2], timeline)
+    _probability(panels[-1], timeline)
+    for panel in panels:
+        _finish(panel, timeline)
+    _time_axis(panels[-1], timeline, shown)
+    if title and title != timeline.y_name:
+        figure.suptitle(title, x=0.01, ha="left", color=INK, weight="bold", parse_math=False)
+    return figure
+
+
+def save(
+    fit: Fit, target: Path | BytesIO, title: str | None = None, last: int | None = None
+) -> None:
+    """Write the chart in the format that the file's name asks for, or else as PNG."""
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; the chart is still right.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        draw(Figure(), fit, title, last).savefig(target, dpi=110)
+
+
+def png(fit: Fit, title: str | None = None, last: int | None = None) -> bytes:
+    """The chart, for a message or a notebook."""
+    image = BytesIO()
+    save(fit, image, title, last)
+    return image.getvalue()
+
+
+def _at(timeline: Timeline, labels: Any) -> Any:
+    """Where labels lie on the time axis: dates and numbers as they are, others by position."""
+    index = timeline.index
+    return np.asarray(labels) if index.dtype.kind in "Miuf" else index.get_indexer_for(labels)
+
+
+def _heading(panel: Axes, text: str) -> None:
+    panel.set_title(text, loc="left", size=10, color=INK, pad=4, parse_math=False)
+
+
+def _series(panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice) -> None:
+    colour = INK if timeline.level is None else GREY
+    panel.plot(_at(timeline, timeline.index[shown]), values[shown], color=colour, linewidth=0.8)
+    panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 12):,.12g}"))
+    _heading(panel, name)
+
+
+def _level(panel: Axes, timeline: Timeline, shown: slice) -> None:
+    if timeline.level is None:
+        return
+    # A gap at each change, so that no line suggests a path from one regime to the next.
+    index = timeline.index[shown]
+    starts = np.flatnonzero(index.isin([regime.start_date for regime in timeline.regimes]))
+    pieces = np.split(_at(timeline, index), starts), np.split(timeline.level[shown], starts)
+    for dates, level in zip(*pieces, strict=True):
+        panel.plot(dates, level, color=BLUE, linewidth=2, solid_capstyle="round")
+    if timeline.ceiling is not None and timeline.y[shown].max() > timeline.ceiling:
+        low = timeline.y[shown].min()
+        panel.set_ylim(low - 0.04 * (timeline.ceiling - low), timeline.ceiling)
+        panel.set_title("spikes run off the scale", loc="right", size=8, color=GREY, pad=4)
+
+
+def _estimates(panel: Axes, timeline: Timeline) -> None:
+    """Each regime's r or slope, as a block that is coloured by its sign."""
+    regimes = timeline.regimes
+    edges = _at(timeline, [*(regime.start_date for regime in regimes), regimes[-1].end_date])
+    for regime, start, end in zip(regimes, edges, edges[1:], strict=False):
+        colour, span = ORANGE if regime.estimate < 0 else BLUE, [start, end]
+        panel.fill_between(span, regime.estimate, color=colour, alpha=0.3, linewidth=0)
+        panel.plot(span, [regime.estimate] * 2, color=colour, linewidth=2, solid_capstyle="butt")
+        middle = start + (end - start) / 2
+        panel.vlines(middle, regime.estimate_low, regime.estimate_high, color=colour, linewidth=1)
+        if (end - start) / (edges[-1] - edges[0]) > 0.045:
+            panel.annotate(
+                estimate(timeline.model, regime.estimate),
+                (middle, 0),
+                xytext=(0, 8 if regime.estimate < 0 else -8),
+                textcoords="offset points",
+                size=9,
+                color=INK,
+                ha="center",
+                va="center",
+            )
+    panel.axhline(0, color=GREY, linewidth=0.8)
+    panel.margins(y=0.25)
+    if timeline.model == "correlation":
+        panel.set_ylim(-1.05, 1.05)
+    _heading(panel, f"{estimate_name(timeline)} in each regime, with its 90% interval")
+
+
+def _probability(panel: Axes, timeline: Timeline) -> None:
+    dates = _at(timeline, timeline.index)
+    panel.fill_between(dates, timeline.probability, step="mid", color=GREY, linewidth=0.8)
+    for regime in timeline.regimes[1:]:
+        span = _at(timeline, [regime.start_earliest, regime.start_date, regime.start_latest])
+        height = [regime.start_certainty] * 3
+        panel.plot(span, height, color=INK, linewidth=1.5, marker="o", markersize=4, markevery=[1])
+    panel.set(ylim=(0, 1.12), yticks=[0, 0.5, 1])
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    _heading(panel, "Probability of a change: on each date (grey), and in all, with its 90% dates")
+
+
+def _finish(panel: Axes, timeline: Timeline) -> None:
+    for start in _at(timeline, [regime.start_date for regime in timeline.regimes[1:]]):
+        panel.axvline(start, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)), zorder=0)
+    panel.spines[["top", "right", "left"]].set_visible(False)
+    panel.spines["bottom"].set_color(GREY)
+    panel.tick_params(length=0, labelsize=9, labelcolor=INK)
+    panel.grid(axis="y", color="#e8ebef")
+    panel.set_axisbelow(True)
+
+
+def _time_axis(panel: Axes, timeline: Timeline, shown: slice) -> None:
+    dates = _at(timeline, timeline.index[shown])
+    if len(dates) > 1:
+        panel.set_xlim(dates.min(), dates.max())
+    if isinstance(timeline.index, pd.DatetimeIndex):
+        locator = AutoDateLocator(minticks=4, maxticks=10)  # type: ignore[no-untyped-call]
+        panel.xaxis.set_major_locator(locator)
+        panel.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]

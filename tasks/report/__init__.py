@@ -1,0 +1,1 @@
+"""The nightly report: one HTML file, built from the database alone."""
