@@ -19,6 +19,7 @@ class Change:
     earliest: int  # with `latest`, the 90% interval, inclusive
     latest: int
     probability: float  # of at least one change in that interval
+    certainty: float  # that the change exists at all, also just outside its interval
     before: float  # the adjoining regimes' `estimate`
     after: float
     # The same quantity just before and just after the boundary. These differ from `before` and

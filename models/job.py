@@ -22,3 +22,4 @@ class Job:
     x: Floats | None
     options: Options  # `breaks` are offsets into `index` here
     notes: tuple[str, ...] = ()  # choices made for the caller, as sentences
+    names: tuple[str | None, str | None] = (None, None)  # of `y` and `x`

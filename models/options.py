@@ -1,5 +1,6 @@
 """What a caller may choose about a fit. Importing this loads no numerical library."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -44,11 +45,10 @@ class Options:
             value = getattr(self, name)
             if value is not None and (not hasattr(value, "__index__") or value < 1):
                 raise FitError(f"{name} must be a whole number of at least 1, not {value!r}.")
-        if self.blocks and self.breaks is not None and self.blocks != len(self.breaks) + 1:
-            raise FitError(
-                f"{len(self.breaks)} breaks make {len(self.breaks) + 1} blocks, not {self.blocks}. "
-                "Give blocks or breaks."
-            )
+        if self.breaks is not None:
+            if isinstance(self.breaks, str) or not isinstance(self.breaks, Iterable):
+                raise FitError(f"breaks must be a list of dates or positions, not {self.breaks!r}.")
+            object.__setattr__(self, "breaks", tuple(self.breaks))
         if self.sharpness is not None and not (self.method == "nuts" and self.sharpness > 0):
             raise FitError('sharpness must be above 0, and applies only to method="nuts".')
 

@@ -1,0 +1,85 @@
+"""From messages to answers: how many regimes, which ones, and how sure their dates are."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from regimewatch.models.engine.problem import Nodes, Problem
+from regimewatch.models.engine.recursion import sources
+
+MOST_REGIMES = 4096
+QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
+
+
+def _capacity(problem: Problem) -> int:
+    return problem.layout.layers or min(problem.layout.nodes, MOST_REGIMES)
+
+
+def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
+    """The posterior over the number of regimes, from 1 up."""
+    capacity = _capacity(problem)
+    if problem.layout.layers:
+        return jax.nn.one_hot(problem.rules.blocks - 1, capacity)
+    # Given a boundary at a node, the one before it is drawn from that node's row of `pairs`.
+    mass = pairs.sum(axis=1, keepdims=True)
+    previous = pairs / jnp.where(mass > 0, mass, 1.0)
+    source = jnp.maximum(sources(problem), 0)
+
+    def one_more(state: tuple[Array, ...]) -> tuple[Array, ...]:
+        regimes, reached, count = state
+        reached = jnp.sum(previous * reached[source], axis=1)
+        return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])
+
+    return jax.lax.while_loop(
+        lambda state: (state[0] < capacity) & (state[2].sum() < 1 - 1e-10),
+        one_more,
+        (jnp.asarray(0), jax.nn.one_hot(0, len(nodes.at)), jnp.zeros(capacity)),
+    )[2]
+
+
+def best_changes(problem: Problem, nodes: Nodes, band: Array, regimes: Array) -> Array:
+    """The boundaries of the likeliest segmentation into `regimes`, padded with the length."""
+    capacity, count = _capacity(problem), len(nodes.at)
+    source = jnp.maximum(sources(problem), 0)
+
+    def extend(k: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        best, spans = state
+        options = best[source] + band
+        return options.max(axis=1), spans.at[k].set(options.argmax(axis=1).astype(spans.dtype))
+
+    start = jnp.full(count, -jnp.inf).at[0].set(0.0), jnp.zeros((capacity, count), jnp.int16)
+    _, spans = jax.lax.fori_loop(0, regimes, extend, start)
+
+    def step_back(done: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        node, changes = state
+        k = regimes - 1 - done
+        node = node - 1 - spans[k, node]
+        return node, changes.at[k - 1].set(nodes.at[node])
+
+    end = nodes.last, jnp.full(capacity, problem.rules.length)
+    changes: Array = jax.lax.fori_loop(0, regimes - 1, step_back, end)[1]
+    return changes
+
+
+def date_quantiles(problem: Problem, changes: Array) -> Array:
+    """(QUANTILES, changes): where each change may lie, with the changes beside it held fixed."""
+    rules = problem.rules
+    boundary = jnp.arange(len(rules.allowed))
+    edges = jnp.concatenate([jnp.zeros(1, int), changes, rules.length[None]])
+    passed = jnp.cumsum(jnp.zeros_like(boundary).at[changes].add(1))
+    # Each boundary is a candidate for the change on its left and the one on its right. One of
+    # those has an even number and one an odd number, so two rows hold every candidate once.
+    parity = jnp.arange(2)[:, None]
+    owner = passed - (passed - parity) % 2
+    exists = (owner >= 0) & (owner < jnp.sum(changes < rules.length))
+    owner = jnp.clip(owner, 0, len(changes) - 1)
+    left, right = edges[owner], edges[owner + 2]
+    gain = problem.score(left, boundary) + problem.score(boundary, right)
+    gain = jnp.where(exists & rules.allowed, gain, -jnp.inf)
+    peak = jax.ops.segment_max(gain.ravel(), owner.ravel(), len(changes))[owner]
+    mass = jnp.cumsum(jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)).reshape(2, -1)
+
+    row = jnp.arange(len(changes)) % 2
+    low, high = mass[row, edges[:-2]], mass[row, edges[2:] - 1]
+    wanted = low + jnp.array(QUANTILES)[:, None] * (high - low)
+    return jnp.searchsorted(mass.ravel(), wanted) - row * len(boundary)

@@ -1,0 +1,136 @@
+"""Exact fits: which posteriors a job needs, and the `Fit` that they make."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regimewatch.models.batching import MOST_NODES, Answer, Query, answer
+from regimewatch.models.catalog import model_for
+from regimewatch.models.engine.problem import Posterior
+from regimewatch.models.errors import FitError
+from regimewatch.models.fit import Change, Fit
+from regimewatch.models.job import Ints, Job
+from regimewatch.models.regimes.model import Description
+from regimewatch.models.spans import Spans
+
+LEAST_CERTAINTY = 0.5  # of a change that is reported
+
+
+def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
+    """Fit each job by the exact engine, whatever its `method`."""
+    queries = [_queries(job) for job in jobs]
+    answers = iter(answer([query for own in queries for query in own]))
+    return [
+        _assemble(job, own, [next(answers) for _ in own])
+        for job, own in zip(jobs, queries, strict=True)
+    ]
+
+
+def fit_measures(description: Description, spans: Spans) -> dict[str, Any]:
+    """The log-likelihood and the information criteria. Each change counts as one parameter."""
+    log_likelihood, size = description.log_likelihood, description.size + len(spans) - 1
+    measures = {
+        "log_likelihood": log_likelihood,
+        "parameters": size,
+        "aic": 2 * size - 2 * log_likelihood,
+        "bic": size * float(np.log(spans.ends[-1])) - 2 * log_likelihood,
+    }
+    if description.r_squared is not None:
+        measures["r_squared"] = description.r_squared
+    return measures
+
+
+def _queries(job: Job) -> list[Query]:
+    """The free posterior, which alone decides how sure a change is; then the shown one if other."""
+    options, model = job.options, model_for(job.options)
+    inputs = model.inputs(job)
+    persistent = inputs
+    if options.errors != "ar1":
+        persistent = model.inputs(replace(job, options=replace(options, errors="ar1")))
+    free = Query(model, persistent, options.min_length)
+    if options.breaks is not None:
+        return [free, Query(model, inputs, 1, len(options.breaks) + 1, options.breaks)]
+    if options.blocks or inputs.flavour != persistent.flavour:
+        return [free, Query(model, inputs, options.min_length, options.blocks)]
+    return [free]
+
+
+def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit | FitError:
+    if any(_too_many(own.posterior) for own in answers):
+        return FitError(
+            f"The {job.options.model} model finds thousands of changes here, more than it can "
+            'list. Use model="counts" or "level", which allow for noise, or raise min_length.'
+        )
+    free = answers[0].posterior
+    spans, description, changes = _changes(job, queries[0], answers[0], free)
+    boundaries = changes
+    if len(queries) > 1:
+        spans, description, boundaries = _changes(job, queries[1], answers[1], free)
+    count = answers[0 if queries[-1].blocks else -1].posterior.count
+    return Fit(
+        job=job,
+        boundaries=boundaries,
+        changes=changes,
+        start_probability=np.array(free.probability[: len(job.y)]),
+        count_probability=np.array(count[: np.flatnonzero(count)[-1] + 1]),
+        parameters=description.parameters,
+        fitted=description.fitted,
+        fit=fit_measures(description, spans),
+        notes=job.notes,
+    )
+
+
+def _too_many(posterior: Posterior) -> bool:
+    return bool(posterior.nodes_needed > MOST_NODES or posterior.count.sum() < 0.99)
+
+
+def _changes(
+    job: Job, query: Query, answered: Answer, free: Posterior
+) -> tuple[Spans, Description, tuple[Change, ...]]:
+    """The best segmentation. Unless their number is fixed, doubtful changes are left out."""
+    posterior, length = answered.posterior, len(job.y)
+    count = int(posterior.regimes) - 1
+    at = np.asarray(posterior.changes)[:count]
+    far_before, earliest, _, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
+    earliest, latest = np.minimum(earliest, at), np.maximum(latest, at)
+    # A change exists if there is one anywhere near, short of halfway to its neighbours.
+    edges = np.concatenate([[0], at, [length]])
+    margin = query.inputs.min_length
+    first = np.minimum(np.maximum(far_before - margin, (edges[:-2] + at) // 2 + 1), earliest)
+    last = np.maximum(np.minimum(far_after + margin, (at + edges[2:]) // 2), latest)
+    kept: Ints = np.arange(count)
+    if not query.blocks:
+        sure = [chance_within(posterior, *ends) for ends in zip(first, last, strict=True)]
+        kept = kept[np.array(sure) >= LEAST_CERTAINTY]
+
+    spans = Spans(at[kept], length)
+    description = query.model.describe(job, spans, answered.extras)
+    estimate = description.parameters["estimate"]
+    left, right = description.sides or (estimate[:-1], estimate[1:])
+    changes = tuple(
+        Change(
+            at=int(at[k]),
+            earliest=int(earliest[k]),
+            latest=int(latest[k]),
+            probability=chance_within(free, earliest[k], latest[k]),
+            certainty=chance_within(free, first[k], last[k]),
+            before=float(estimate[place]),
+            after=float(estimate[place + 1]),
+            left=float(left[place]),
+            right=float(right[place]),
+        )
+        for place, k in enumerate(kept)
+    )
+    return spans, description, changes
+
+
+def chance_within(posterior: Posterior, first: int, last: int) -> float:
+    """The probability of at least one change from `first` to `last`, inclusive.
+
+    That is the expected number of changes there, less the expected number of whole regimes.
+    """
+    low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
+    regimes = np.tril(posterior.pairs[low:high, : high - low], -1).sum() if high - low > 1 else 0.0
+    return min(max(float(posterior.probability[first : last + 1].sum() - regimes), 0.0), 1.0)

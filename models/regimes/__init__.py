@@ -1,0 +1,1 @@
+"""The models: what a regime is. Each is one module with the four functions of `model.Model`."""

@@ -1,0 +1,93 @@
+"""`correlation` of changes: each regime is one correlation, and nothing else may change.
+
+Each series is divided by its local volatility, and far-out days weigh less, as under a Student
+distribution. The pair is then turned and scaled so that its overall correlation is 0: the sum
+and the difference of the two series have equal variance, until the correlation moves.
+"""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from regimewatch.models.job import Floats, Job
+from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
+from regimewatch.models.regimes.pearson import pearson
+from regimewatch.models.spans import Spans
+from regimewatch.models.windows import mean_or, robust_square, shift, totals, window_mean
+
+VOLATILITY_REACH = 30  # observations on each side
+TAILS = 6.0  # degrees of freedom
+PRIOR_OBSERVATIONS = 6.0  # a regime's correlation is within 1 / sqrt(6) of the overall one
+# A change of exactly 0 may be a stale quote, which says nothing, or a rounded one, which says
+# much. At half weight, neither moves the correlation far as such days grow more common.
+TIE_WEIGHT = 0.5
+
+
+class Rows(NamedTuple):
+    information: Array  # in independent normal observations
+    excess: Array  # of the sum's squares over the difference's, on the same scale
+
+
+def changes(job: Job) -> tuple[Floats, Floats]:
+    """Log returns of a price, differences of a rate. The first observation has none."""
+    assert job.x is not None and job.options.kinds is not None
+    y, x = (
+        np.diff(np.log(values) if kind == "price" else values, prepend=np.nan)
+        for values, kind in zip((job.y, job.x), job.options.kinds, strict=True)
+    )
+    return y, x
+
+
+def inputs(job: Job) -> Inputs:
+    length = len(job.y)
+    return Inputs(*changes(job), min(max(length // 10, 10), 30), one_change_in(length))
+
+
+def statistics(y: Array, x: Array, flavour: None) -> Statistics:
+    pair = jnp.stack([y, x])
+    ties = jnp.where((pair == 0).any(axis=0), TIE_WEIGHT, 1.0)
+    u, v = _unit_volatility(pair)
+    squares = jnp.stack([u + v, u - v]) ** 2
+    weight = ties
+    for _ in range(3):
+        squares /= mean_or(weight * squares, 1.0)[:, None] + 1e-12
+        weight = ties * (TAILS + 2) / (TAILS + squares.sum(axis=0))
+    squares *= weight / (mean_or(weight * squares, 1.0)[:, None] + 1e-12)
+    total, excess = squares[0] + squares[1], squares[0] - squares[1]
+
+    # Scale by the spread that the excess really has, so that the evidence stays calibrated.
+    repeat = jnp.prod(mean_or(jnp.stack([u, v]) * shift(jnp.stack([u, v]), 1), 0.0))
+    repeat = jnp.clip(repeat / (mean_or(u**2, 1.0) * mean_or(v**2, 1.0) + 1e-12), 0.0, 0.95)
+    variance = mean_or(excess**2, 1.0) * (1 + repeat) / (1 - repeat)
+    worth = mean_or(total, 0.0) / (variance + 1e-12)
+    rows = totals(jnp.nan_to_num(worth * jnp.stack([total, excess])))
+    return Statistics(Rows(*rows[:, None]), jnp.zeros(1))
+
+
+def _unit_volatility(pair: Array) -> Array:
+    reach = 3 * jnp.sqrt(robust_square(pair))[:, None]
+    pair -= mean_or(jnp.clip(pair, -reach, reach), 0.0)[:, None]
+    size = jnp.abs(pair)
+    overall = mean_or(size, 0.0)[:, None]
+    local = window_mean(size, VOLATILITY_REACH, VOLATILITY_REACH, prior=overall, strength=1.0)
+    # Changes that differ only by rounding, as along a straight line, are no changes.
+    return jnp.where(overall > 1e-9 * reach, pair / (local + 1e-300), 0 * pair)
+
+
+def evidence(start: Rows, end: Rows) -> Array:
+    """Laplace's approximation in Fisher's z, against a correlation equal to the overall one."""
+    information = end.information - start.information + PRIOR_OBSERVATIONS
+    r = (end.excess - start.excess) / information
+    return -0.5 * (information * jnp.log(1 - r**2) + jnp.log(information / PRIOR_OBSERVATIONS))
+
+
+def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+    y, x = changes(job)
+    used = np.isfinite(y).astype(float)
+    parameters = pearson(np.nan_to_num(y), np.nan_to_num(x), used, spans, persistent=True)
+    r = parameters["estimate"]
+    # Of a bivariate normal, with both series standardized within each regime.
+    terms = np.log(2 * np.pi) + 1 + 0.5 * np.log(np.maximum(1 - r**2, 1e-12))
+    return Description(parameters, spans.spread(r), float(-spans.sum(used) @ terms), len(spans))

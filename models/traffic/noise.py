@@ -1,0 +1,123 @@
+"""How much each period may stray from its level: by chance, by era, and in a spike."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from regimewatch.models.traffic.cadence import Cadence
+from regimewatch.models.traffic.scale import gain, poisson_variance
+from regimewatch.models.windows import (
+    mean_or,
+    neighbours,
+    robust_square,
+    running_median,
+    shift,
+    window_mean,
+)
+
+LEAST_NOISE = 0.01  # no count is steadier than this share of itself
+ERA = 28  # periods on each side from which the local noise is taken
+OUTLYING = 3.0  # standard deviations
+SPIKE_DECAY = 0.85  # of a spike's size in each period, at the slowest
+SHORTEST_DROP = 3  # periods at the end of a series; fewer may be a holiday or an outage
+
+
+class Noise(NamedTuple):
+    variance: Array  # of ordinary periods
+    outlying: Array  # added to it for spikes and dips
+    persistence: Array  # the lag-one correlation
+
+
+def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
+    """The noise in `y`, from which `season` has been taken out."""
+    level = running_median(y, cadence.dip) + 0 * y
+    floor = poisson_variance(level + season) + LEAST_NOISE**2
+    step = y - _last_seen(y)
+    local = running_median(step**2, ERA // 2, stride=2) / 0.455  # the median of a chi-squared
+    rough = jnp.fmax(jnp.fmax(local, robust_square(step)) / 2, floor)
+    ordinary = jnp.where((y - level) ** 2 < OUTLYING**2 * 1.5 * rough, y, jnp.nan)
+    step = ordinary - _last_seen(ordinary)
+    step = jnp.where(step**2 < 2 * 4**2 * rough, step, jnp.nan)
+
+    # Half a squared step measures the variance times (1 - persistence).
+    share = gain(level + season) ** 2
+    extra = mean_or(step**2 / 2 - floor, 0.0) / (mean_or(share + 0 * step, 0.0) + 1e-9)
+    expected = floor + jnp.maximum(extra, 0.0) * share
+    short_run = expected * _era_factor(step**2 / 2 / expected)
+    persistence, scale = _persistence(step / jnp.sqrt(short_run))
+    fitted = jnp.sum(~jnp.isnan(y)) / cadence.cycle  # values behind each weekday factor
+    scale *= 1 + (cadence.cycle > 1) / jnp.maximum(fitted - 1, 0.5)
+    variance = jnp.maximum(short_run * scale, floor)
+    return Noise(variance, _outlying(y, level, variance, cadence), persistence)
+
+
+def _last_seen(y: Array) -> Array:
+    """The latest value present before each period."""
+    latest = jax.lax.cummax(jnp.where(jnp.isnan(y), 0, jnp.arange(len(y))))
+    return shift(y[latest], 1)
+
+
+def _era_factor(squares: Array) -> Array:
+    """How much noisier than expected each period is, as far as the series has eras at all."""
+    overall = mean_or(squares, 1.0) + 0.01
+    behind = window_mean(squares, ERA, 0, overall, strength=3.0)
+    ahead = shift(window_mean(squares, 0, ERA, overall, strength=3.0), -1, 1.0)
+    sides = jnp.log(jnp.maximum(jnp.stack([behind, ahead]), 0.05) / overall) + 0 * squares
+    # Chance alone gives the log of such a mean a variance of about 3 / ERA.
+    trust = jnp.clip(1 - 1.5 * (3 / ERA) / (mean_or(sides.ravel() ** 2, 0.0) + 1e-9), 0.0, 1.0)
+    noisier = jnp.log(jnp.maximum(jnp.maximum(behind, ahead), 0.05) / overall)
+    return overall * jnp.exp(jnp.maximum(trust * noisier, noisier - 0.7))
+
+
+def _persistence(steps: Array) -> tuple[Array, Array]:
+    """The lag-one correlation and variance of AR(1) noise on a random walk, by Whittle's method.
+
+    A step in the level has the spectrum of a random walk, so changes do not bias the two.
+    """
+    count = jnp.sum(~jnp.isnan(steps))
+    power = jnp.abs(jnp.fft.rfft(jnp.nan_to_num(steps))[1:]) ** 2 / jnp.maximum(count, 1)
+    frequency = np.linspace(0, np.pi, len(power) + 1)[1:]
+    band = np.unique((32 * np.sqrt(frequency / np.pi) - 1e-9).astype(int), return_inverse=True)[1]
+    width = np.bincount(band)
+    cosine = np.bincount(band, np.cos(frequency)) / width
+    power = jax.ops.segment_sum(power, band, len(width), indices_are_sorted=True) / width
+
+    rho = np.linspace(0, 0.8, 17)[:, None, None]
+    walk = np.geomspace(1e-4, 1.0, 9)[:, None]
+    shape = (2 - 2 * cosine + walk) / (1 + rho**2 - 2 * rho * cosine)
+    width = width / width.sum()
+    innovation = (power / shape) @ width + 1e-12
+    log_likelihood = -count / 2 * (jnp.log(innovation) + np.log(shape) @ width)
+    weight = jax.nn.softmax(log_likelihood.ravel()).reshape(log_likelihood.shape)
+    persistence = jnp.sum(weight * rho[..., 0])
+    return persistence, jnp.sum(weight * innovation) / (1 - persistence**2)
+
+
+def _outlying(y: Array, level: Array, variance: Array, cadence: Cadence) -> Array:
+    """A variance so wide, for spikes, their decay and passing dips, that they count for little."""
+    baseline = running_median(y, cadence.spike, stride=2 if cadence.spike > 4 else 1)
+    spike = _excess(y - baseline, variance)
+    before = jnp.fmin(baseline, shift(baseline, cadence.spike))
+    raised = 8 * jnp.maximum(y - before, 0.0) ** 2
+
+    def decay(left: Array, period: tuple[Array, Array]) -> tuple[Array, Array]:
+        left = jnp.fmax(period[0], jnp.fmin(SPIKE_DECAY**2 * left, period[1]))
+        return left, left
+
+    spikes = jax.lax.scan(decay, jnp.zeros(()), (spike, raised))[1]
+    # A dip has passed only once something after it is back up. At the end nothing is after it.
+    later = neighbours(y, 0, cadence.dip)
+    end = len(y) - 1 - jnp.argmax(~jnp.isnan(y[::-1]))
+    last_few = jnp.nanmax(y[jnp.maximum(end - jnp.arange(SHORTEST_DROP), 0)])
+    recovered = jnp.nanmax(later, axis=0)
+    recovered = jnp.where(
+        jnp.arange(len(y)) + cadence.dip > end, jnp.fmax(recovered, last_few), jnp.inf
+    )
+    return spikes + _excess(jnp.minimum(level, recovered) - y, variance)
+
+
+def _excess(distance: Array, variance: Array) -> Array:
+    return 4 * jnp.maximum(jnp.maximum(distance, 0.0) ** 2 - OUTLYING**2 * variance, 0.0)

@@ -1,0 +1,33 @@
+"""The scale on which counts are modelled: a square root for few, a logarithm for many."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from regimewatch.models.job import Floats
+
+KNEE = 10.0  # the count at which the one turns into the other
+OFFSET = 3 / 8  # Anscombe's, which evens out the variance of small Poisson counts
+ZERO = float(2 * np.arcsinh(np.sqrt(OFFSET / KNEE)))
+
+
+def compress(counts: Floats) -> Floats:
+    """Counts on the model's scale."""
+    return 2 * np.arcsinh(np.sqrt((counts + OFFSET) / KNEE))
+
+
+def expand(level: Floats) -> Floats:
+    """The model's scale in counts."""
+    return np.maximum(KNEE * np.sinh(np.maximum(level, 0.0) / 2) ** 2 - OFFSET, 0.0)
+
+
+def gain(level: Array) -> Array:
+    """How far `level` moves when the log of its count moves by 1: 0 at none, 1 at many."""
+    level = jnp.maximum(level, ZERO)
+    return jnp.tanh(level / 2) - 2 * OFFSET / (KNEE * jnp.sinh(level))
+
+
+def poisson_variance(level: Array) -> Array:
+    """The variance that chance alone gives at `level`, and a little even at a count of 0."""
+    count = KNEE * jnp.sinh(jnp.maximum(level, ZERO) / 2) ** 2 - OFFSET
+    return (1 - 0.85 * jnp.exp(-1.25 * count)) / (count + OFFSET + KNEE)

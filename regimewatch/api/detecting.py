@@ -1,0 +1,91 @@
+"""`detect` and `detect_many`."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from regimewatch.api.result import Result
+from regimewatch.models.errors import FitError
+from regimewatch.models.fitting import fit_many
+from regimewatch.models.options import Basis, Errors, Kind, Method, ModelName, Options
+from regimewatch.tasks.standardize import prepare
+
+
+def detect(
+    y: Any,
+    x: Any = None,
+    *,
+    model: ModelName | None = None,
+    basis: Basis = "changes",
+    kinds: tuple[Kind | None, Kind | None] | None = None,
+    errors: Errors = "ar1",
+    blocks: int | None = None,
+    breaks: Iterable[Any] | None = None,
+    min_length: int | None = None,
+    method: Method = "exact",
+    sharpness: float | None = None,
+    seed: int = 0,
+) -> Result:
+    """Find the regimes of `y`, or of its relation to `x`.
+
+    Args:
+        y: A pandas Series, dated or not, or an array. Missing values are left out.
+        x: A second series, for `correlation` and `regression`.
+        model: Unset: `correlation` with `x`, `counts` for non-negative integers, else `level`.
+        basis: Whether `correlation` is of the series' `changes` or of their `levels`.
+        kinds: Whether `y` and `x` are each a `price` (log returns) or a `rate` (differences).
+        errors: `ar1` allows for persistent residuals in a regression; `independent` does not.
+        blocks: Show exactly this many regimes.
+        breaks: Show the regimes that start at these dates or positions.
+        min_length: The fewest observations in a regime.
+        method: `exact`, `nuts` (gradual transitions) or `variational` (Poisson, two blocks).
+        sharpness: For `nuts`, the steepness of a transition. Unset, it is learned.
+        seed: For `nuts`.
+
+    Raises:
+        ValueError: The data or the options allow no fit. The message says why.
+    """
+    options = Options(
+        model,
+        basis,
+        kinds,
+        errors,
+        blocks,
+        breaks,
+        min_length,
+        method,
+        sharpness,
+        seed,  # type: ignore[arg-type]
+    )
+    (fit,) = fit_many([prepare(y, x, options)])
+    if isinstance(fit, FitError):
+        raise fit
+    return Result.of(fit)
+
+
+def detect_many(
+    frame: pd.DataFrame | Mapping[Any, Any], x: Any = None, **options: Any
+) -> dict[Hashable, Result]:
+    """`detect` for each column of `frame`, or each series of a mapping, in one batch.
+
+    The series may differ in length, or be padded with missing values. With no `model`, each gets
+    the one that `detect` would choose.
+    """
+    if not isinstance(frame, pd.DataFrame | Mapping):
+        frame = pd.DataFrame(frame)
+    if isinstance(frame, pd.DataFrame) and not frame.columns.is_unique:
+        raise FitError(f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}.")
+    chosen = Options(**options)
+    jobs = {}
+    for name, y in frame.items():
+        try:
+            jobs[name] = prepare(y, x, chosen)
+        except FitError as error:
+            raise FitError(f"Column {name!r}: {error}") from None
+    results = {}
+    for name, fit in zip(jobs, fit_many(list(jobs.values())), strict=True):
+        if isinstance(fit, FitError):
+            raise FitError(f"Column {name!r}: {fit}")
+        results[name] = Result.of(fit)
+    return results
