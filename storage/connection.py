@@ -20,12 +20,21 @@ def connect(path: Path, *, read_only: bool = False) -> Connection:
     )
 
 
-def is_held(error: duckdb.Error) -> bool:
-    """Whether a connection failed because another client has the file open."""
-    in_this_process = isinstance(error, duckdb.ConnectionException)
-    return in_this_process or any(
-        sign in str(error) for sign in ("Could not set lock", "File is already open")
-    )
+def log_of(path: Path) -> Path:
+    """Where DuckDB keeps the writes that it has not yet merged into `path`."""
+    return path.with_name(f"{path.name}.wal")
+
+
+def connect_unless_held(path: Path) -> Connection | None:
+    """Connect read-only, or give None if a client has the file open for writing."""
+    try:
+        return connect(path, read_only=True)
+    except duckdb.ConnectionException:  # the client is in this process
+        return None
+    except duckdb.IOException as error:
+        if any(sign in str(error) for sign in ("Could not set lock", "File is already open")):
+            return None
+        raise
 
 
 @contextmanager

@@ -8,14 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-
-from regimewatch.storage import publishing
-from regimewatch.storage.connection import Connection, connect, explained, is_held
+from regimewatch.storage import clients, migrations, publishing
+from regimewatch.storage.connection import Connection, connect, connect_unless_held, explained
 from regimewatch.storage.errors import StorageError
-from regimewatch.storage.migrations import VERSION, migrate, stored_version
 
-__all__ = ["Connection", "Store", "locked", "reading", "rehearsing", "writing"]
+__all__ = ["Connection", "Store", "locked", "reading", "writing"]
 
 
 class Store:
@@ -27,38 +24,41 @@ class Store:
         self._copy = path.with_name(f"{path.name}.work")
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, *, publish: bool = True) -> Iterator[Connection]:
         """Yield a connection whose writes are all published on leaving, or none on an error."""
         with explained(f"Cannot update {self.path}, which is left as it was"):
             try:
+                clients.tidy(self.path)
                 copied = publishing.snapshot(self.path, self._copy)
                 with connect(self._copy) as db:
                     db.begin()
-                    migrate(db, self.path)
+                    migrations.migrate(db, self.path)
                     yield db
                     db.commit()
                     db.execute("CHECKPOINT")  # closing does this too, but hides a full disk
-                self._publish(copied)
+                if publish:
+                    self._publish(copied)
             finally:
                 publishing.remove(self._copy)
 
     def _publish(self, copied: publishing.Stamp) -> None:
+        clients.tidy(self.path)
         if self.path.exists():
             changed = publishing.stamp(self.path) != copied
             if changed:
                 self._refuse_to_lose_nights()
-            if changed or publishing.has_writer(self.path):
-                kept = publishing.keep_aside(self.path)
+            if changed or clients.has_writer(self.path):
+                kept = clients.keep_aside(self.path, has_news=changed)
                 self.notices.append(
                     f"A SQL client had {self.path.name} open for writing. What it wrote during "
-                    f"this run, or writes until it reconnects, is in {kept.name}. Delete that file "
-                    "if you need nothing from it, and connect read-only to avoid such copies."
+                    f"this run, or writes until it reconnects, is in {kept.name}. Connect "
+                    "read-only to avoid such copies."
                 )
         publishing.swap(self._copy, self.path)
 
     def _refuse_to_lose_nights(self) -> None:
         query = "SELECT run_id, started_at FROM runs"
-        with rehearsing(self.path) as theirs, connect(self._copy) as ours:
+        with _read_only_copy(self.path) as theirs, connect(self._copy) as ours:
             if set(theirs.sql(query).fetchall()) - set(ours.sql(query).fetchall()):
                 raise StorageError(
                     f"{self.path} was replaced during this run by a file with other nights, "
@@ -74,7 +74,8 @@ def locked(path: Path, *, create: bool = False) -> Iterator[Store]:
     if not create:
         _require(path)
     path = path.resolve()  # a swap would replace a link, not the file that it leads to
-    lock = FileLock(path.with_name(f"{path.name}.lock"), blocking=False)
+    # As a singleton, the thread that holds the lock can take it again.
+    lock = FileLock(path.with_name(f"{path.name}.lock"), blocking=False, is_singleton=True)
     with explained(f"Cannot write in {path.parent}"):
         try:
             lock.acquire()
@@ -99,15 +100,14 @@ def writing(path: Path) -> Iterator[Connection]:
 def reading(path: Path) -> Iterator[Connection]:
     """A read-only connection, in this release's schema, that no writer blocks or waits for."""
     _require(path)
-    with explained(f"Cannot read {path}"), _open_as_it_is(path) or _read_only_copy(path) as db:
-        yield db
-
-
-@contextmanager
-def rehearsing(path: Path) -> Iterator[Connection]:
-    """A connection whose writes are thrown away."""
-    with explained(f"Cannot read {path}"), _private_copy(path) as copy, connect(copy) as db:
-        yield db
+    with explained(f"Cannot read {path}"):
+        if not clients.has_stray_log(path) and (db := connect_unless_held(path)):
+            with db:
+                if migrations.stored_version(db, path) == migrations.VERSION:
+                    yield db
+                    return
+        with _read_only_copy(path) as db:
+            yield db
 
 
 def _require(path: Path) -> None:
@@ -115,33 +115,14 @@ def _require(path: Path) -> None:
         raise StorageError(f"There is no database at {path} yet. `regimewatch run` makes it.")
 
 
-def _open_as_it_is(path: Path) -> Connection | None:
-    """Open the file itself, unless a client is writing to it or it needs migrating."""
-    try:
-        db = connect(path, read_only=True)
-    except duckdb.Error as error:
-        if is_held(error):
-            return None
-        raise
-    if stored_version(db, path) == VERSION:
-        return db
-    db.close()
-    return None
-
-
 @contextmanager
 def _read_only_copy(path: Path) -> Iterator[Connection]:
-    with _private_copy(path) as copy, connect(copy, read_only=True) as db:
-        yield db
-
-
-@contextmanager
-def _private_copy(path: Path) -> Iterator[Path]:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="regimewatch-") as folder:
         copy = Path(folder, path.name)
         publishing.snapshot(path, copy)
         with connect(copy) as db:
-            migrate(db, path)
-        yield copy
+            migrations.migrate(db, path)
+        with connect(copy, read_only=True) as db:
+            yield db

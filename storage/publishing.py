@@ -1,4 +1,4 @@
-"""Copy the published file, and swap a new one in, without blocking or losing a SQL client's work.
+"""Copy the published file, and swap a new one in.
 
 Between processes, DuckDB's readers and writers block each other. So nothing here ever writes to
 the file that users open: it is replaced whole, and an open client keeps the one that it has.
@@ -6,23 +6,16 @@ the file that users open: it is replaced whole, and an open client keeps the one
 
 import os
 import shutil
-from datetime import datetime
 from pathlib import Path
 
-import duckdb
-
-from regimewatch.storage.connection import connect, is_held
+from regimewatch.storage.clients import has_stray_log
+from regimewatch.storage.connection import log_of
 from regimewatch.storage.errors import StorageError
 
 # Tells apart the states of a database and its write-ahead log.
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
 _COPY_ATTEMPTS = 5
-
-
-def log_of(path: Path) -> Path:
-    """Where DuckDB keeps the writes that it has not yet merged into `path`."""
-    return path.with_name(f"{path.name}.wal")
 
 
 def stamp(path: Path) -> Stamp:
@@ -44,32 +37,11 @@ def snapshot(path: Path, copy: Path) -> Stamp:
         remove(copy)
         if path.exists() and path.stat().st_size:
             shutil.copyfile(path, copy)
-            if log_of(path).exists():
+            if log_of(path).exists() and not has_stray_log(path):
                 shutil.copyfile(log_of(path), log_of(copy))
         if stamp(path) == before:
             return before
     raise StorageError(f"A SQL client is writing to {path} without pause. Try again after it.")
-
-
-def has_writer(path: Path) -> bool:
-    """Whether a client has the database open for writing."""
-    try:
-        connect(path, read_only=True).close()
-    except duckdb.Error as error:
-        return is_held(error)
-    return False
-
-
-def keep_aside(path: Path) -> Path:
-    """Give the published file a second name, so that it outlives the swap, and return that."""
-    kept = path.with_name(f"{path.stem}.kept-{datetime.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
-    try:
-        kept.hardlink_to(path)  # the same file, so an open client's later writes land in it
-    except OSError:  # a file system without links
-        shutil.copyfile(path, kept)
-    if log_of(path).exists():
-        log_of(path).replace(log_of(kept))
-    return kept
 
 
 def swap(copy: Path, path: Path) -> None:

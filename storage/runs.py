@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from regimewatch.storage.connection import Connection
-from regimewatch.storage.tables import append, rows
+from regimewatch.storage.tables import append_rows, rows
 
 
 class Problem(NamedTuple):
@@ -40,9 +40,7 @@ def finish_run(db: Connection, run_id: int, device: str) -> None:
 def add_problems(db: Connection, run_id: int, problems: Sequence[Problem]) -> None:
     """Record what failed in a run."""
     if problems:
-        subjects, messages = zip(*problems, strict=True)
-        run_ids = [run_id] * len(problems)
-        append(db, "problems", {"run_id": run_ids, "subject": subjects, "message": messages})
+        append_rows(db, "problems", [{"run_id": run_id, **p._asdict()} for p in problems])
         db.execute("UPDATE runs SET status = 'failed' WHERE run_id = ?", [run_id])
 
 

@@ -29,6 +29,19 @@ def append(db: Connection, table: str, columns: Columns) -> None:
         db.execute(f"INSERT INTO {table} BY NAME FROM {new}")
 
 
+def from_rows(db: Connection, table: str, records: Sequence[Mapping[str, object]]) -> Columns:
+    """Columns typed like those of one of the schema's tables. What a record lacks is null."""
+    import pyarrow as pa
+
+    schema = db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
+    return pa.Table.from_pylist(records, schema)
+
+
+def append_rows(db: Connection, table: str, records: Sequence[Mapping[str, object]]) -> None:
+    """Add rows, each given by column name, to one of the schema's tables."""
+    append(db, table, from_rows(db, table, records))
+
+
 def rows(
     db: Connection, query: str, parameters: Sequence[object] | Mapping[str, object] = ()
 ) -> list[dict[str, Any]]:

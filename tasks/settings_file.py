@@ -4,15 +4,23 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from regimewatch.tasks.errors import SettingsError
 
 DEFAULT_DATABASE = "regimes.duckdb"
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # TOML's own, and what Windows' editors save
+_ANY_TEXT = 1.0  # settings are full of signs, which in prose would betray a wrong encoding
 
 
 def read_table(path: Path) -> dict[str, Any]:
     """Parse the file."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = from_bytes(path.read_bytes(), threshold=_ANY_TEXT, cp_isolation=_ENCODINGS).best()
+        if text is None:
+            raise ValueError("it is not text in UTF-8")
+        return tomllib.loads(str(text))
     except FileNotFoundError:
         raise SettingsError(
             f"There is no settings file {path}. "

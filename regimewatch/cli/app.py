@@ -6,15 +6,34 @@ from typing import Annotated
 
 import typer
 
+from regimewatch.cli.check import check
+from regimewatch.cli.demo import demo
+from regimewatch.cli.detect import detect
+from regimewatch.cli.export import export
+from regimewatch.cli.init import init
 from regimewatch.cli.output import say, warn
+from regimewatch.cli.overrule import accept, forget
+from regimewatch.cli.report import report
+from regimewatch.cli.run import run
 from regimewatch.cli.sql import sql
+from regimewatch.cli.status import status
 from regimewatch.models.errors import FitError
 from regimewatch.storage.errors import StorageError
 from regimewatch.tasks.errors import InputError, SettingsError
 
 # In the order that the help lists them.
 COMMANDS: list[Callable[..., None]] = [
+    demo,
+    detect,
+    init,
+    check,
+    run,
+    status,
+    report,
     sql,
+    export,
+    forget,
+    accept,
 ]
 
 # Plain help, because loading Rich's formatter would double the time that `--help` takes.

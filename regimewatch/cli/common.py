@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import shlex
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 DEFAULT_CONFIG = Path("regimewatch.toml")
+TEMPLATES = Path(__file__).with_name("templates")
 
 Config = Annotated[
     Path,
@@ -15,6 +17,7 @@ Config = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show Prefect's own log.")]
 
 
 def day(text: str) -> date:
@@ -23,3 +26,8 @@ def day(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         raise typer.BadParameter(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
+
+
+def config_flag(config: Path) -> str:
+    """What a suggested command needs in order to find these settings."""
+    return "" if config == DEFAULT_CONFIG else f" --config {shlex.quote(str(config))}"

@@ -18,6 +18,7 @@ Rows = Iterable[Sequence[object]]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A spreadsheet runs a cell that starts like this.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MOST_PROBLEMS = 20
 
 
 class Format(StrEnum):
@@ -37,14 +38,32 @@ def warn(text: str) -> None:
     print(_printable(text), file=sys.stderr)
 
 
+def count(number: int, noun: str) -> str:
+    """Such as "1 watch" or "1,200 watches"."""
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def print_problems(problems: Sequence[tuple[str, str]], to: Callable[[str], None] = warn) -> None:
+    """Print what failed and why, short of flooding the screen."""
+    for subject, cause in problems[:_MOST_PROBLEMS]:
+        to(f"Failed: {subject}: {cause}")
+    if (more := len(problems) - _MOST_PROBLEMS) > 0:
+        to(f"And {more:,} more.")
+
+
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[str], None]]:
     """Show a spinner on a terminal, and yield the function that changes its text."""
     from rich.console import Console
+    from rich.live import Live
+    from rich.spinner import Spinner
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(text)) as status:
-        yield lambda step: status.update(Text(_printable(step)))
+    spinner = Spinner("dots", Text(text))
+    # Standard output stays where it is, since it may be a pipe.
+    with Live(spinner, console=Console(stderr=True), transient=True, redirect_stdout=False):
+        yield lambda step: spinner.update(text=Text(_printable(step)))
 
 
 def print_rows(columns: Sequence[str], rows: Rows, format: Format) -> None:

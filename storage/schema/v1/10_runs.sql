@@ -22,3 +22,13 @@ CREATE TABLE problems (
     subject VARCHAR NOT NULL, -- The series, watch or destination that failed
     message VARCHAR NOT NULL -- The cause
 );
+
+-- One row for each run and source: how fresh it was.
+CREATE TABLE source_outcomes (
+    run_id INTEGER NOT NULL, -- The run
+    source VARCHAR NOT NULL, -- The series' name in the settings
+    last_date DATE, -- Its last observation. Null if it has none yet
+    stale BOOLEAN NOT NULL, -- Whether that was too long ago, by the source's own calendar
+    changed BIGINT NOT NULL, -- How many values the run added or revised
+    notes VARCHAR[] NOT NULL -- How its files were read, in the run that first read them
+);

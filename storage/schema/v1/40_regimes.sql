@@ -63,6 +63,9 @@ CREATE TABLE regime_history (
     start_earliest DATE, -- The early end of the start date's 90% interval. Null for the first regime
     start_latest DATE, -- The late end of that interval
     start_probability DOUBLE, -- The probability of a change in that interval
+    start_certainty DOUBLE, -- The probability that the change is real, whatever its date
+    level_before DOUBLE, -- The estimate's quantity just before the start, allowing for drift
+    level_after DOUBLE, -- The same quantity just after the start
     parameters MAP(VARCHAR, DOUBLE), -- The model's own parameters
     from_run_id INTEGER NOT NULL, -- The run that came to this belief
     until_run_id INTEGER -- The run that replaced it. Null while it stands
@@ -83,6 +86,9 @@ SELECT
     start_earliest, -- The early end of the start date's 90% interval. Null for the first regime
     start_latest, -- The late end of that interval
     start_probability, -- The probability of a change in that interval
+    start_certainty, -- The probability that the change is real, whatever its date
+    level_before, -- The estimate's quantity just before the start, allowing for drift
+    level_after, -- The same quantity just after the start
     from_run_id AS run_id -- The run that came to this belief
 FROM regime_history
 WHERE until_run_id IS NULL

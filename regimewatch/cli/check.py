@@ -1,0 +1,27 @@
+"""`regimewatch check`: try the settings without a run."""
+
+import typer
+
+from regimewatch.cli.common import DEFAULT_CONFIG, Config
+from regimewatch.cli.output import count, print_problems, progress, say
+
+
+def check(config: Config = DEFAULT_CONFIG) -> None:
+    """Check the settings and read their files, without storing or sending."""
+    from regimewatch.tasks.checking import check_files, check_urls
+    from regimewatch.tasks.settings import load_settings
+
+    settings = load_settings(config)
+    with progress("Reading the files"):
+        findings = [*check_files(settings, config.absolute().parent), *check_urls(settings)]
+    watches, destinations = len(settings.watch), len(settings.alerts)
+    say(
+        f"{config} is valid: {len(settings.series):,} series, {count(watches, 'watch')}, "
+        f"{count(destinations, 'destination')}."
+    )
+    for finding in findings:
+        if not finding.is_problem:
+            say(f"{finding.subject}: {finding.text}")
+    if problems := [(f.subject, f.text) for f in findings if f.is_problem]:
+        print_problems(problems)
+        raise typer.Exit(1)

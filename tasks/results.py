@@ -1,0 +1,129 @@
+"""Lay a night's fits out as the database's columns."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from regimewatch.models.fit import Fit
+from regimewatch.storage.database import Connection
+from regimewatch.storage.regimes import drop_change_probability, revise_regimes
+from regimewatch.storage.tables import append, append_rows
+from regimewatch.tasks.watches import Watch
+
+Row = dict[str, Any]
+
+_ESTIMATES = ("estimate", "estimate_low", "estimate_high")
+_WATCHES_AT_ONCE = 1_000  # bounds the memory that their daily rows take
+
+
+@dataclass(frozen=True)
+class Unfitted:
+    """Why a watch has no fit tonight. Waiting for data is no failure."""
+
+    status: Literal["failed", "waiting"]
+    message: str
+
+
+def store_results(
+    db: Connection, run_id: int, results: Sequence[tuple[Watch, Fit | Unfitted]], regimes: list[Row]
+) -> None:
+    """Store every watch's outcome. One without a fit keeps its earlier regimes."""
+    append_rows(db, "outcomes", [{"run_id": run_id, **_outcome(*pair)} for pair in results])
+    fits = {watch.name: fit for watch, fit in results if isinstance(fit, Fit)}
+    if not fits:
+        return
+    revise_regimes(db, run_id, regimes)
+    names = list(fits)
+    drop_change_probability(db, names)
+    for first in range(0, len(names), _WATCHES_AT_ONCE):
+        some = names[first : first + _WATCHES_AT_ONCE]
+        append(db, "change_probability", _daily_columns(some, [fits[name] for name in some]))
+
+
+def regime_rows(fits: Mapping[str, Fit]) -> Iterator[Row]:
+    """The regimes that are shown, as the `regimes` view names their columns."""
+    for name, fit in fits.items():
+        days = _days(fit)
+        edges = [0, *(change.at for change in fit.boundaries), len(days)]
+        for k, change in enumerate((None, *fit.boundaries)):
+            values = {key: float(column[k]) for key, column in fit.parameters.items()}
+            yield {
+                "watch": name,
+                "model": fit.model,
+                "start_date": days[edges[k]].item(),
+                "end_date": days[edges[k + 1] - 1].item(),
+                "is_current": k == len(fit.boundaries),
+                "observations": int(edges[k + 1] - edges[k]),
+                **{key: values.pop(key) for key in _ESTIMATES},
+                "start_earliest": change and days[change.earliest].item(),
+                "start_latest": change and days[change.latest].item(),
+                "start_probability": change and float(change.probability),
+                "start_certainty": change and float(change.certainty),
+                "level_before": change and float(change.left),
+                "level_after": change and float(change.right),
+                "parameters": values,
+            }
+
+
+def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
+    asked = {
+        "watch": watch.name,
+        "series": watch.series,
+        "against": watch.settings.against,
+        "settings": watch.settings.model_dump_json(exclude_unset=True),
+    }
+    if isinstance(fit, Unfitted):
+        return {**asked, "status": fit.status, "message": fit.message}
+    job, days = fit.job, _days(fit)
+    data = b"".join(array.tobytes() for array in (days, job.y, job.x) if array is not None)
+    return {
+        **asked,
+        "status": "ok",
+        "model": fit.model,
+        "basis": job.options.basis if fit.model == "correlation" else None,
+        "method": job.options.method,
+        "first_date": days[0].item(),
+        "last_date": days[-1].item(),
+        "observations": len(days),
+        "data_hash": blake2b(data, digest_size=8).hexdigest(),
+        "converged": fit.converged,
+        "diagnostics": json.dumps(_finite_numbers(fit.fit)),
+        "notes": list(dict.fromkeys((*job.notes, *fit.notes))),
+    }
+
+
+def _finite_numbers(diagnostics: Mapping[str, Any]) -> dict[str, float]:
+    return {
+        name: np.asarray(value).item()
+        for name, value in diagnostics.items()
+        if isinstance(value, int | float | np.number) and math.isfinite(value)
+    }
+
+
+def _daily_columns(names: list[str], fits: list[Fit]) -> dict[str, Any]:
+    lengths = [len(fit.job.y) for fit in fits]
+    owner = np.repeat(np.arange(len(names), dtype=np.int32), lengths)
+    against = [np.full(len(f.job.y), np.nan) if f.job.x is None else f.job.x for f in fits]
+    numbers = {
+        # Rounded, the long runs of near-zeros take next to no space.
+        "probability": np.concatenate([fit.start_probability for fit in fits]).round(6),
+        "fitted": np.concatenate([fit.fitted for fit in fits]),
+        "value": np.concatenate([fit.job.y for fit in fits]),
+        "against": np.concatenate(against),
+    }
+    return {
+        "watch": pa.DictionaryArray.from_arrays(owner, names),
+        "date": np.concatenate([_days(fit) for fit in fits]),
+        **{name: pa.array(values, mask=np.isnan(values)) for name, values in numbers.items()},
+    }
+
+
+def _days(fit: Fit) -> NDArray[np.datetime64]:
+    return np.asarray(fit.job.index, dtype="datetime64[D]")

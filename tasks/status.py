@@ -1,0 +1,64 @@
+"""Whether the nights are working, from the published database alone."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from regimewatch.storage import outbox, runs
+from regimewatch.storage.clients import kept_files
+from regimewatch.storage.database import reading
+from regimewatch.storage.errors import StorageError
+from regimewatch.storage.regimes import count_watches
+from regimewatch.tasks.observing.freshness import Outcome, freshness
+from regimewatch.tasks.settings import Settings
+
+_GRACE = timedelta(hours=2)  # for a night to finish
+
+
+@dataclass(frozen=True)
+class Status:
+    """What an owner or a monitor wants to know."""
+
+    last_run: dict[str, Any]
+    overdue: bool
+    problems: list[runs.Problem]
+    sources: list[Outcome]
+    watches: dict[str, int]  # how many have each outcome
+    undelivered: list[outbox.Owed]
+    kept_files: list[Path]
+
+    @property
+    def concerns(self) -> list[str]:
+        """A few words for each thing that needs attention."""
+        found = {
+            "part of the last run failed": self.problems,
+            "a night is overdue": self.overdue,
+            "data is stale": any(source.stale for source in self.sources),
+            "alerts are undelivered": self.undelivered,
+        }
+        return [concern for concern, holds in found.items() if holds]
+
+
+def read_status(settings: Settings) -> Status:
+    """Raises StorageError if no night has been stored."""
+    with reading(settings.database) as db:
+        if not (last := runs.last_run(db)):
+            raise StorageError(f"{settings.database} holds no night yet. Try `regimewatch run`.")
+        return Status(
+            last_run=last,
+            overdue=last["started_at"].replace(tzinfo=UTC) < _expected_since(settings),
+            problems=runs.problems_of(db, last["run_id"]),
+            sources=freshness(db, settings.series, settings.schedule.today()),
+            watches=count_watches(db),
+            undelivered=outbox.undelivered(db, settings.alerts),
+            kept_files=kept_files(settings.database.resolve()),
+        )
+
+
+def _expected_since(settings: Settings) -> datetime:
+    """The time after which a run should have started."""
+    deadline = datetime.now(UTC) - _GRACE
+    if "cron" in settings.schedule.model_fields_set:
+        return settings.schedule.last_due(deadline)
+    return deadline - timedelta(days=1)  # the owner's own cron line may say any hour

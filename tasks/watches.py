@@ -1,0 +1,80 @@
+"""From the settings' watches and what has been observed, to the jobs to fit.
+
+A night and a replay both come through here, with only the data that their date may see.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+
+import pandas as pd
+
+from regimewatch.models.errors import FitError
+from regimewatch.models.job import Job
+from regimewatch.tasks.observing.loading import Observed
+from regimewatch.tasks.standardize import prepare
+from regimewatch.tasks.watch_settings import WatchSettings
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A watch of the settings, or one page of it."""
+
+    name: str  # "blog", or "blog/<page>"
+    site: str | None  # for a page, the watch that fanned out
+    series: str  # likewise "blog" or "blog/<page>"
+    settings: WatchSettings
+
+
+def expand(watches: Mapping[str, WatchSettings], observed: Mapping[str, Observed]) -> list[Watch]:
+    """Fan each watch out over its series' pages. A watch with no data yet stays one."""
+    expanded = []
+    for name, settings in watches.items():
+        source = observed.get(settings.series)
+        for series in (source and source.series) or [settings.series]:
+            page = series.removeprefix(settings.series)
+            expanded.append(Watch(name + page, name if page else None, series, settings))
+    return expanded
+
+
+def lacking(watch: Watch, observed: Mapping[str, Observed]) -> list[str]:
+    """The sources that the watch needs and that have no data yet."""
+    needed = filter(None, (watch.settings.series, watch.settings.against))
+    return [name for name in needed if name not in observed or not observed[name].series]
+
+
+def build_job(watch: Watch, observed: Mapping[str, Observed]) -> Job:
+    """Standardize what the watch sees. Raises FitError."""
+    if missing := lacking(watch, observed):
+        raise FitError(f"There is no data yet for {' or '.join(missing)}.")
+    settings, options = watch.settings, watch.settings.options
+    source = observed[settings.series]
+    y = _window(source.series[watch.series], settings)
+    if settings.against is None:
+        return prepare(y, None, options)
+    other = observed[settings.against]
+    x = _window(other.series[settings.against], settings)
+    return prepare(y, x, replace(options, kinds=options.kinds or (source.kind, other.kind)))
+
+
+def fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str:
+    """Changes with whatever, besides the data, can move the fit. Alert thresholds cannot."""
+    settings = watch.settings
+    sources = [observed[name].definition for name in (settings.series, settings.against) if name]
+    chosen = replace(job.options, breaks=settings.breaks)  # as dates, which back-filling leaves be
+    parts = (_release(), sources, settings.start, settings.end, chosen)
+    return sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _window(series: pd.Series, settings: WatchSettings) -> pd.Series:
+    if settings.start is None and settings.end is None:
+        return series
+    start, end = (day and pd.Timestamp(day) for day in (settings.start, settings.end))
+    return series.loc[start:end]
+
+
+@cache
+def _release() -> str:
+    return version("regimewatch")
