@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from regimewatch.api.detecting import detect, detect_many
+    from regimewatch.api.reading import read_series
+    from regimewatch.api.replaying import replay
     from regimewatch.api.result import Result
 
-__all__ = ["Result", "detect", "detect_many"]
+__all__ = ["Result", "detect", "detect_many", "read_series", "replay"]
 
 # Loaded on first use, so that commands which need no JAX or pandas start without them.
 _HOMES = {
     "Result": "result",
     "detect": "detecting",
     "detect_many": "detecting",
+    "read_series": "reading",
+    "replay": "replaying",
 }
 
 

@@ -1,0 +1,174 @@
+"""Dates written out. A column is read in one order of day, month and year, never cell by cell."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+
+import numpy as np
+
+from regimewatch.tasks.files.months import find_months
+from regimewatch.tasks.files.options import Period, ReadOptions
+from regimewatch.tasks.files.periods import Days, count_periods, infer_period
+
+_NUMBERS = re.compile(r"\d+")
+_WORDS = re.compile(r"[^\d\s.,/'()-]{2,}")
+_WEEK = re.compile(r"(\d{4})[- ]?w(\d\d?)")
+_QUARTER = re.compile(r"(?P<year>\d{4})[- ]?q(?P<n>[1-4])|q(?P<m>[1-4])[- /]?(?P<later>\d{4})")
+_MONTH_OF_SHORT_YEAR = re.compile(r"\D+(-| ?')\d\d")  # a spreadsheet's "Jan-24"
+_LEAP_YEAR = 2000
+
+Parts = tuple[int | None, int, int]
+
+
+class DateError(Exception):
+    """The text at `index` cannot be read, for the reason given."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        self.index, self.problem = index, problem
+
+
+@dataclass(frozen=True)
+class _Cell:
+    numbers: list[str]
+    month: int | None
+
+    def parts(self, order: str) -> Parts | None:
+        """Year, month and day. A year of four digits and a month's name overrule the order."""
+        long = [number for number in self.numbers if len(number) == 4]
+        short = [int(number) for number in self.numbers if len(number) <= 2]
+        if len(long) > 1 or len(long) + len(short) < len(self.numbers):
+            return None
+        if long:
+            order = "md" if self.numbers[0] == long[0] else order.replace("y", "")
+        if self.month:
+            order = order.replace("m", "")
+        if len(short) == len(order) - 1:
+            order = order.replace("d" if long else "y", "")
+        if len(short) != len(order):
+            return None
+        found = dict(zip(order, short, strict=True))
+        year = int(long[0]) if long else _full_year(found["y"]) if "y" in found else None
+        return year, self.month or found["m"], found.get("d", 1)
+
+
+def parse_dates(
+    texts: list[str], options: ReadOptions, stated: tuple[date, date] | None
+) -> tuple[Days, Period | None]:
+    """The day of each lower-case text, and the period if the spelling shows one."""
+    texts, period = _spell_out_periods(texts, options)
+    cells = _cells(texts)
+    year = options.year or (stated[0].year if stated else None)
+    readings = {
+        order: _days([cell.parts(order) for cell in cells], year or _LEAP_YEAR)
+        for order in _orders(texts, cells, options.day_first)
+    }
+    valid = [days for days in readings.values() if not np.isnat(days).any()]
+    if not valid:
+        nearest = min(readings.values(), key=lambda days: np.isnat(days).sum())
+        hint = "" if options.day_first is None else ", or change day_first"
+        problem = f"is not a date written like the others. Correct the cell{hint}."
+        raise DateError(int(np.isnat(nearest).argmax()), problem)
+    for index, cell in enumerate(cells if year is None else ()):
+        if len(cell.numbers) + bool(cell.month) < 3 and max(map(len, cell.numbers)) < 4:
+            raise DateError(index, "has no year. Set year to that of the file's earliest date.")
+    if all(
+        len(cell.numbers) + bool(cell.month) == 2 and max(map(len, cell.numbers)) == 4
+        for cell in cells
+    ):
+        period = "month"
+    return _choose(valid, stated), period
+
+
+def _spell_out_periods(texts: list[str], options: ReadOptions) -> tuple[list[str], Period | None]:
+    if all(weeks := [_WEEK.fullmatch(text) for text in texts]):
+        return [_monday(int(week[1]), int(week[2])) for week in weeks if week], "week"
+    if all(quarters := [_QUARTER.fullmatch(text) for text in texts]):
+        starts = ((q["year"] or q["later"], int(q["n"] or q["m"])) for q in quarters if q)
+        return [f"{year}-{3 * quarter - 2}-1" for year, quarter in starts], "quarter"
+    if options.year is None and all(map(_MONTH_OF_SHORT_YEAR.fullmatch, texts)):
+        # In "Jan-24" the number would be a day if it changed more often than the month.
+        months = [text[:-2] for text in texts]
+        if all(first != second for first, second in pairwise(months)):
+            return [f"{text[:-2]}{_full_year(int(text[-2:]))}" for text in texts], "month"
+    return texts, None
+
+
+def _monday(year: int, week: int) -> str:
+    try:
+        return date.fromisocalendar(year, week, 1).isoformat()
+    except ValueError:
+        return ""
+
+
+def _cells(texts: list[str]) -> list[_Cell]:
+    numbers = [_NUMBERS.findall(text) for text in texts]
+    named = {
+        index: found
+        for index, text in enumerate(texts)
+        if len(numbers[index]) < 3 and (found := _WORDS.findall(text))
+    }
+    months = dict(zip(named, find_months(list(named.values())), strict=True)) if named else {}
+    return [
+        _Cell([] if index in months and not months[index] else found, months.get(index))
+        for index, found in enumerate(numbers)
+    ]
+
+
+def _orders(texts: list[str], cells: list[_Cell], day_first: bool | None) -> list[str]:
+    if all(cell.numbers and len(cell.numbers[0]) == 4 for cell in cells) or re.search(
+        "[月월]", texts[0]
+    ):
+        return ["ymd"]
+    if day_first or all(cell.month for cell in cells):
+        return ["dmy"]
+    short_years = not any(len(number) == 4 for cell in cells for number in cell.numbers)
+    orders = ["mdy", "ymd"] if short_years else ["mdy"]
+    return orders if day_first is False else ["dmy", *orders]
+
+
+def _full_year(year: int) -> int:
+    return 2000 + year if 2000 + year <= date.today().year + 10 else 1900 + year
+
+
+def _days(parts: list[Parts | None], first_year: int) -> Days:
+    """NaT where the parts make no day. Dates without a year run on over New Year."""
+    filled = [(0, 0, 0) if part is None else (part[0] or 0, *part[1:]) for part in parts]
+    years, months, days = np.array(filled).T
+    if not years.any():
+        steps = np.diff(months * 31 + days)
+        direction = 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
+        turns = np.concatenate([[0], np.cumsum(steps * direction < -186)]) * direction
+        years = first_year + turns - turns.min()
+    starts = ((years - 1970) * 12 + months - 1).astype("M8[M]")
+    result = starts.astype("M8[D]") + (days - 1)
+    real = (result.astype("M8[M]") == starts) & (months >= 1) & (months <= 12)
+    return np.where(real & (years >= 1000) & (years <= 2200), result, np.datetime64("NaT", "D"))
+
+
+def _choose(readings: list[Days], stated: tuple[date, date] | None) -> Days:
+    """Of several orders that give real dates, the one that alone makes an unbroken calendar."""
+    if stated:
+        first, last = map(np.datetime64, stated)
+        readings = [
+            days for days in readings if first <= days.min() <= days.max() <= last
+        ] or readings
+    best = max(readings, key=_density)
+    for rival in readings:
+        if (differ := rival != best).any() and not _density(best) >= max(0.6, 2 * _density(rival)):
+            index = int(differ.argmax())
+            raise DateError(
+                index,
+                f"may be {best[index]} or {rival[index]}. Set day_first = true if the day comes "
+                "before the month, or false if after.",
+            )
+    return best
+
+
+def _density(days: Days) -> float:
+    """The share of its periods that a reading fills. Yearly rows fall on New Year's Day or Eve."""
+    days = np.unique(days)
+    period = infer_period(days)
+    if period == "year" and not {str(day)[5:] for day in days} <= {"01-01", "12-31"}:
+        period = "month"
+    return len(days) / count_periods(days[0], days[-1], period)

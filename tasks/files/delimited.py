@@ -1,0 +1,86 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.files.grid import Grid, build_grid
+from regimewatch.tasks.files.kinds import Kind, classify
+
+# A comma comes last because it also stands inside numbers and dates.
+_SEPARATORS = "\t;|,"
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_LINES = 200
+_SAMPLE_BYTES = 2**20
+_BLOCK_BYTES = 2**25  # Arrow makes a chunk for each column of a block, and files can be wide
+
+
+def read_delimited(data: bytes, decimal: str | None) -> Grid:
+    """The cells of UTF-8 text. Arrow reads the rows of the usual width, and `csv` the others."""
+    sample = [line.decode(errors="ignore") for line in _first_lines(data)]
+    separator = _separator(sample, decimal)
+    widths = Counter(len(_split(line, separator)) for line in sample)
+    names = [str(index) for index in range(widths.most_common(1)[0][0])]
+    loose: dict[int, list[str]] = {}
+
+    def keep(row: pyarrow.csv.InvalidRow) -> str:
+        loose[row.number - 1] = _split(row.text, separator)
+        return "skip"
+
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    grid = build_grid(table.columns, loose)
+    _check_quotes(grid)
+    short = np.flatnonzero(grid.lengths[-2:] < len(names)).tolist() == [1]
+    return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
+
+
+def _first_lines(data: bytes) -> list[bytes]:
+    return [line for line in data[:_SAMPLE_BYTES].splitlines() if line.strip()][:_SAMPLE_LINES]
+
+
+def _split(line: str, separator: str) -> list[str]:
+    rows = csv.reader(io.StringIO(line, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        return next(rows, [])
+    except csv.Error:  # a cell of over 128 KB, which is no number or date
+        return [line]
+
+
+def _separator(lines: list[str], decimal: str | None) -> str:
+    """The separator that sets a number or a date apart in the most lines."""
+    if decimal == "," and _has_data(lines[1:]).all():
+        return _NO_SEPARATOR
+
+    def lines_with_data(separator: str) -> int:
+        rows = [_split(line, separator)[:20] for line in lines if separator in line]
+        found = _has_data([cell for row in rows for cell in row])
+        return len(set(np.repeat(np.arange(len(rows)), [len(row) for row in rows])[found]))
+
+    counts = {separator: lines_with_data(separator) for separator in _SEPARATORS}
+    return next((key for key, n in counts.items() if n > 0.8 * max(counts.values())), ",")
+
+
+def _has_data(cells: list[str]) -> np.ndarray:
+    return classify(pa.array([cell.strip() for cell in cells], pa.string())) >= Kind.NUMBER
+
+
+def _check_quotes(grid: Grid) -> None:
+    """A quote that is never closed swallows the rows after it."""
+    rows_inside = pc.match_substring_regex(grid.texts, r"[\r\n][^\r\n]*(\d[,;\t|]|[,;\t|]\d)")
+    if (swallowing := np.flatnonzero(rows_inside)).size:
+        row = np.flatnonzero(np.isin(grid.codes, swallowing).any(axis=1))[0]
+        raise InputError(f'row {row + 1} opens a quote (") that it does not close. Remove it.')

@@ -1,0 +1,124 @@
+"""A file's grids. The format is told by its first bytes, since names are often wrong."""
+
+import gzip
+import io
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.files import limits
+from regimewatch.tasks.files.delimited import read_delimited
+from regimewatch.tasks.files.grid import Grid, build_grid, grid_of_values
+from regimewatch.tasks.files.json_tables import read_json
+from regimewatch.tasks.files.options import ReadOptions
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet")
+SUFFIXES = (*_TABLE_SUFFIXES, ".xlsx", ".xls", ".ods", ".zip", ".gz")
+
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|[-\d.eE]+\s*,))')
+_MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml|head|body|table)", re.IGNORECASE)
+
+
+def read_grids(data: bytes, options: ReadOptions) -> list[Grid]:
+    if data.startswith(b"PK\x03\x04"):
+        return _unpack("zip or xlsx", lambda: _zip(data, options))
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return _unpack("Excel", lambda: _workbook(data))
+    if data.startswith(b"\x1f\x8b"):
+        return _unpack("gzip", lambda: _gzip(data, options))
+    return _single(data, options)
+
+
+def _unpack(name: str, read: Callable[[], list[Grid]]) -> list[Grid]:
+    try:
+        return read()
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has its own errors for damaged bytes
+        raise InputError(
+            f"it is not a whole, readable {name} file ({error}). "
+            "It may be damaged, locked with a password or still being written."
+        ) from None
+
+
+def _single(data: bytes, options: ReadOptions) -> list[Grid]:
+    if data.startswith(b"PAR1"):
+        return _unpack("Parquet", lambda: [_parquet(data)])
+    data = _utf8(data, options.encoding)
+    if not data or data.isspace():
+        return []
+    if _MARKUP.match(data):
+        raise InputError("it is a web page or XML, not a table. Export it as CSV, JSON or xlsx.")
+    if _JSON.match(data):
+        return _unpack("JSON", lambda: read_json(data))
+    return _unpack("CSV", lambda: [read_delimited(data, options.decimal)])
+
+
+def _utf8(data: bytes, encoding: str | None) -> bytes:
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=[encoding] if encoding else None
+    ).best()
+    if match is None:
+        raise InputError(
+            f"it is not text in {encoding or 'any known encoding'}, nor a workbook, Parquet or "
+            'zip file. If it is text, set encoding, such as encoding = "cp1252".'
+        )
+    return str(match).encode()
+
+
+def _gzip(data: bytes, options: ReadOptions) -> list[Grid]:
+    data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+    limits.check_bytes(len(data))
+    return _single(data, options)
+
+
+def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+    if _WORKBOOK_PARTS & set(archive.namelist()):
+        return _workbook(data)
+    return [
+        replace(grid, name=name)
+        for name in archive.namelist()
+        if name.lower().endswith(_TABLE_SUFFIXES) and not PurePosixPath(name).name.startswith(".")
+        for grid in _single(archive.read(name), options)
+    ]
+
+
+def _workbook(data: bytes) -> list[Grid]:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = map(book.get_sheet_by_name, book.sheet_names)
+    return [
+        replace(grid_of_values(sheet.to_python(skip_empty_area=False)), name=sheet.name)
+        for sheet in sheets
+    ]
+
+
+def _parquet(data: bytes) -> Grid:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    limits.check_bytes(sum(group.total_byte_size for group in groups))
+    limits.check_cells(file.metadata.num_rows, file.metadata.num_columns)
+    table = file.read([field.name for field in file.schema_arrow if not field.type.num_fields])
+    names = [re.sub(r"__index_level_\d+__", "", name) for name in table.column_names]
+    return replace(build_grid([_spell(cells) for cells in table.columns], {0: names}), headed=True)
+
+
+def _spell(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    texts = cells.cast(pa.string()).fill_null("")
+    if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
+        # As for other stored numbers, a fourth decimal keeps 1.234 from being a thousand.
+        return pc.replace_substring_regex(texts, r"\.\d{3}$", r"\00")
+    return texts

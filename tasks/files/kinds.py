@@ -1,0 +1,76 @@
+"""What a cell looks like: a number, a date, a time of day, a mark for "no value", or text."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+class Kind(IntEnum):
+    EMPTY = 0
+    MISSING = 1
+    TEXT = 2
+    CLOCK = 3
+    NUMBER = 4
+    DATE = 5
+
+
+# The patterns are RE2's, as Arrow runs them.
+_MISSING = r"\.{1,3}|-{1,3}|[–—?]|#?n/?[adv]|n\.a\.|<na>|nan|nat|null|none|nil"
+
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|TL|kr\.?|zł|Kč)"
+_DIGITS = r"(?:\d+|\d{1,3}(?:[,.' ’]\d{2,3})*[,.' ’]\d{3})(?:[.,]\d*)?|[.,]\d+"
+NUMBER = (
+    rf"(?P<before>[-+−(%]? ?(?:{_CURRENCY} ?[-−(]?)?)"
+    rf"(?P<digits>{_DIGITS})(?P<exponent>(?:[eE][-+]?\d+)?)"
+    rf"(?P<after> ?(?:%|{_CURRENCY})?[-)]?)"
+)
+
+_HALF_DAY = r"[ap]\.? ?m\.?|[上下]午|午[前後]|오[전후]"
+CLOCK = (
+    rf"(?P<early>(?:{_HALF_DAY})?) ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
+    rf"(?:[.,]\d+)? ?(?P<late>(?:{_HALF_DAY})?) ?(?P<zone>(?:z|utc|gmt)?(?:[-+]\d\d:?\d?\d?)?)"
+    r"(?: ?[a-z]{2,4}| \(.*\))?"
+)
+
+_WORD = r"[\pL\pM]{2,}\.?"
+_ENGLISH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,4}(?:ry|ber)|ch|il|e|y|ust|t)?\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_DATES = (
+    r"\d{1,4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d{1,4} ?[.日일]?",
+    r"\d{4} ?[-/m年년] ?\d\d? ?[月월]?|\d\d?[-/]\d{4}",
+    r"\d\d?[-/]\d\d?|\d\d?\.\d\d?\.|\d\d?[月월] ?\d\d?[日일]",
+    r"\d{4}[- ]?[qw]\d\d?|q\d[- /]?\d{4}",
+    rf"{_DAY}[-/ ]?(?:de )?{_WORD}[-/, ]*(?:de )?(?:\d\d|\d{{4}})(?: ?[гр]\.)?",
+    rf"{_WORD}[-/ ]{_DAY}[-/, ]+\d{{4}}|\d{{4}}\.?[-/ ]{_WORD}[-/ ]{_DAY}",
+    rf"{_ENGLISH}[-/, ']+{_DAY}(?:\d\d|, \d\d)?|(?:{_DAY}|\d{{4}})[-/ ]{_ENGLISH}",
+)
+_ONE_DATE = rf"(?:{_WORD},? )?(?:{'|'.join(_DATES)})(?: ?\(\pL+\)|,? \pL{{2,9}})?"
+_DATE = rf"{_ONE_DATE}(?:(?:t|,? ){CLOCK}|(?: ?[-–~,/] ?| ){_ONE_DATE})?"
+
+
+def classify(texts: pa.Array) -> NDArray[np.uint8]:
+    """The kind of each text."""
+    texts = plain(texts)
+    kinds = np.full(len(texts), Kind.TEXT, np.uint8)
+    kinds[matches(texts, NUMBER)] = Kind.NUMBER
+    others = np.flatnonzero(kinds == Kind.TEXT)
+    texts = pc.utf8_lower(texts.take(others))
+    patterns = {Kind.DATE: _DATE, Kind.CLOCK: CLOCK, Kind.MISSING: _MISSING, Kind.EMPTY: ""}
+    for kind, pattern in patterns.items():
+        kinds[others[matches(texts, pattern)]] = kind
+    return kinds
+
+
+def plain(texts: pa.Array) -> pa.Array:
+    """Without full-width digits, no-break spaces and marks of writing direction."""
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        return texts
+    return pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"\p{Cf}", "")
+
+
+def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    """Which texts fit the pattern from end to end."""
+    return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))

@@ -1,0 +1,59 @@
+"""Read one file: bytes to grids, grids to tables, one table to series."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.files import limits
+from regimewatch.tasks.files.assembling import dated_reading, undated_reading
+from regimewatch.tasks.files.choosing import choose_table
+from regimewatch.tasks.files.columns import choose_columns
+from regimewatch.tasks.files.formats import SUFFIXES, read_grids
+from regimewatch.tasks.files.layout import find_tables
+from regimewatch.tasks.files.options import ReadOptions
+from regimewatch.tasks.files.periods import shift
+from regimewatch.tasks.files.reading import Reading
+from regimewatch.tasks.files.rows import dated_rows, undated_rows
+from regimewatch.tasks.files.table import Table
+from regimewatch.tasks.files.timeline import Timeline
+
+__all__ = ["SUFFIXES", "read_file"]
+
+_DEFAULTS = ReadOptions()
+
+
+def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Reading:
+    """What the file says, or an InputError that gives its name, the place and the remedy."""
+    try:
+        limits.check_bytes(path.stat().st_size)
+        grids = read_grids(path.read_bytes(), options)
+        return _read([table for grid in grids for table in find_tables(grid)], options)
+    except OSError as error:
+        raise InputError(f"{path.name}: cannot open {path}: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def _read(tables: list[Table], options: ReadOptions) -> Reading:
+    table, dating, notes = choose_table(tables, options)
+    if dating is None:
+        table = undated_rows(table, options)
+    columns = choose_columns(table, dating, options)
+    if dating:
+        table = dated_rows(table, dating, columns)
+        reading = dated_reading(
+            table, dating.read(table, options), columns, dating.columns, options
+        )
+    elif options.start_date:
+        period = options.period or "day"
+        days = shift(np.datetime64(options.start_date), np.arange(len(table.rows)), period)
+        reading = dated_reading(
+            table, Timeline(days.astype("M8[s]"), period), columns, set(), options
+        )
+    else:
+        reading = undated_reading(table, columns, options)
+    if not (options.column or options.columns):
+        notes.append(f"Read the column {' + '.join(map(repr, reading.column))}.")
+    return replace(reading, notes=(*notes, *reading.notes))
