@@ -1,0 +1,62 @@
+"""Find a source's files, and recognise them by their content."""
+
+import glob
+import hashlib
+from pathlib import Path
+
+from regimewatch.storage.exports import File
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.settings_file import resolve
+
+# What browsers call a download that has not finished.
+_UNFINISHED = (".crdownload", ".download", ".part", ".partial", ".tmp")
+
+
+def find_files(folder: Path, pattern: str) -> list[Path]:
+    """The files that a name, a folder or a pattern stands for. An empty folder is no error."""
+    from regimewatch.tasks.files.read import SUFFIXES
+
+    path = resolve(folder, Path(pattern))
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        return [found for found in _matches(path, "*") if found.suffix.lower() in SUFFIXES]
+    parts = Path(pattern).parts
+    fixed = next((at for at, part in enumerate(parts) if glob.escape(part) != part), len(parts))
+    root = resolve(folder, Path(*parts[:fixed]))
+    if not root.is_dir():
+        raise InputError(f"{root} does not exist.")
+    return _matches(root, str(Path(*parts[fixed:])))
+
+
+def _matches(root: Path, pattern: str) -> list[Path]:
+    suffix = Path(pattern).suffix
+    if suffix[1:].isalpha():  # *.csv also finds EXPORT.CSV
+        either_case = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in suffix[1:])
+        pattern = f"{pattern.removesuffix(suffix)}.{either_case}"
+    # Unlike Path.glob, this leaves out hidden files. Office's lock files start with ~$.
+    found = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+    return [
+        path
+        for path in found
+        if path.is_file() and path.suffix not in _UNFINISHED and not path.name.startswith("~$")
+    ]
+
+
+def label(path: Path, folder: Path) -> str:
+    """A path as it is stored: relative to the settings, so that their folder can be moved."""
+    path, folder = path.resolve(), folder.resolve()
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def identify(path: Path, folder: Path) -> File:
+    """The file as it is now."""
+    with path.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()
+        return File(label(path, folder), digest, opened.tell())
+
+
+def continues(path: Path, earlier: File) -> bool:
+    """Whether the file begins with all the bytes of an earlier version."""
+    with path.open("rb") as opened:
+        return hashlib.sha256(opened.read(earlier.size)).hexdigest() == earlier.digest

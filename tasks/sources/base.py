@@ -1,0 +1,93 @@
+"""What every source is asked, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import ClassVar
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from regimewatch.models.options import Kind
+from regimewatch.storage.exports import Export, StoredExport
+from regimewatch.storage.observations import StoredSource
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.periods import known_rows, period_of
+from regimewatch.tasks.section import Section
+
+TIMEOUT = 20  # seconds that a service may stay silent
+
+
+class Unavailable(InputError):
+    """A service failed in a way that may pass, so the request is worth repeating."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One source to fetch, with what is already stored of it."""
+
+    name: str
+    source: "Source"
+    folder: Path
+    as_of: date
+    stored: StoredSource | None = None
+    exports: Sequence[StoredExport] = ()
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What a source gave: one series, or exports to merge, or only the reasons why not."""
+
+    request: Request
+    found: StoredSource | None = None  # what the values were read as
+    series: pd.Series | None = None
+    exports: Sequence[Export] = ()
+    problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Source(Section):
+    """A `[series.X]` table. A service sets `key`, has a field of that name, and can `download`."""
+
+    key: ClassVar[str]
+    usual_kind: ClassVar[Kind] = "rate"
+    remote: ClassVar[bool] = True
+    business_lag: ClassVar[bool] = False  # a day's value comes out on the next business day
+    least_patience: ClassVar[int] = 0  # days without data that are never stale
+
+    kind: Kind | None = None
+    stale_after: PositiveInt | None = None
+
+    @property
+    def fans_out(self) -> bool:
+        """Whether it gives a series for each page."""
+        return False
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The sources that it is derived from."""
+        return ()
+
+    def download(self) -> pd.Series:
+        """The whole history, by date. Raises `Unavailable` or `InputError`, with no key or URL."""
+        raise NotImplementedError
+
+    def derive(self, inputs: Mapping[str, pd.Series]) -> pd.Series:
+        """The whole history, from the stored series of `inputs`."""
+        raise NotImplementedError
+
+    def fetch(self, request: Request) -> Delivery:
+        """Get what is new, without the database. A derived series waits for its inputs."""
+        return Delivery(request) if self.inputs else self.deliver(request, self.download())
+
+    def deliver(self, request: Request, history: pd.Series) -> Delivery:
+        """Check a whole history against what is stored, and keep what was published in time."""
+        history = history.sort_index()
+        definition = f"{self.key} {getattr(self, self.key)}"
+        found = StoredSource(request.name, definition, self.usual_kind, period_of(history.index))
+        stored = request.stored
+        if stored and stored.definition == definition and stored.period != found.period:
+            raise InputError(f"Got a value for each {found.period}, not each {stored.period}.")
+        known = known_rows(history.index, request.as_of, found.period, self.business_lag)
+        return Delivery(request, found, history.iloc[:known])

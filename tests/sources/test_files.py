@@ -1,0 +1,160 @@
+"""A folder of exports over many nights."""
+
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from regimewatch.tasks.files.read import read_file
+from regimewatch.tasks.periods import published_on
+from regimewatch.tasks.unfinished import hold_back
+
+MONTHS = pd.date_range("2023-01-01", periods=12, freq="MS")
+
+
+def table(first="2024-03-01", **columns):
+    frame = pd.DataFrame(columns)
+    return frame.set_axis(pd.date_range(first, periods=len(frame)))
+
+
+@pytest.mark.parametrize(
+    ("tail", "saved", "kept"),
+    [
+        ([100, 100], "2024-03-30", 29),  # saved on its last day
+        ([100, 100], "2024-03-31", 30),
+        ([100, 30], "2024-06-01", 29),  # a later copy of a file that was cut short
+        ([30, 30], "2024-03-31", 30),  # a drop that has lasted
+        ([100.5, 30.5], "2024-03-31", 30),  # not a count
+    ],
+)
+def test_a_last_day_is_held_back_unless_shown_whole(observer, tail, saved, kept):
+    path = observer.write("a.csv", [100] * 28 + tail, "2024-03-01", saved)
+    values, notes = hold_back(read_file(path), path)
+    observer.night()
+    assert len(values) == len(observer.fitted()) == kept
+    assert len(notes) == 30 - kept
+    assert len(observer.stored()) == 30
+
+
+def test_a_held_back_day_returns_with_later_data(observer):
+    observer.write("a.csv", [100, 101, 40], "2024-03-01", saved="2024-03-03")
+    observer.night()
+    observer.write("b.csv", [102, 103, 50], "2024-03-03", saved="2024-03-05")
+    observer.night()
+    assert observer.fitted().tolist() == [100, 101, 102, 103]
+
+
+def test_a_month_in_progress_is_held_back_however_it_is_dated(observer):
+    observer.write("a.csv", pd.Series(900, MONTHS[:6]), saved="2023-06-25")
+    observer.night()
+    assert len(observer.fitted()) == 5
+    observer.write("b.csv", pd.Series(905, MONTHS[4:] + pd.offsets.MonthEnd()), saved="2023-12-25")
+    observer.night()
+    assert observer.fitted().index.tolist() == MONTHS[:11].tolist()
+
+
+def test_past_nights_see_only_their_own_data(observer):
+    observer.write("a.csv", range(100, 130), "2024-03-01")
+    assert observer.night("2024-02-20")["blog"].last_date is None
+    for night in (10, 11, 12):
+        observer.night(f"2024-03-{night}")
+        assert len(observer.stored()) == len(observer.fitted()) == night
+    assert observer.count("export_values") == 12
+
+
+def test_rows_for_today_and_later_are_not_fitted(observer):
+    observer.write("a.csv", [9, 9, 9, 4, 0, 0], pd.Timestamp(date.today()) - pd.Timedelta(days=3))
+    observer.night()
+    assert observer.fitted().tolist() == [9, 9, 9]
+
+
+@pytest.mark.parametrize(
+    ("frequency", "first_known"),
+    [("D", "2024-01-01"), ("W-MON", "2024-01-07"), ("MS", "2024-02-15"), ("ME", "2024-02-15")],
+)
+def test_publication_dates(frequency, first_known):
+    index = pd.date_range("2024-01-01", periods=9, freq=frequency)
+    assert published_on(index.delete(4))[0] == pd.Timestamp(first_known)
+
+
+def test_a_series_keeps_its_column_and_kind(observer):
+    observer.write("a.csv", table(Sessions=[5, 6, 7]))
+    observer.night()
+    observer.write("b.csv", table("2024-03-04", Users=[1, 1, 1], Sessions=[8, 0, 9]))
+    observer.write("c.csv", table("2024-03-07", Users=[1, 1, 1]))
+    [problem] = observer.night()["blog"].problems
+    assert problem.startswith("c.csv")
+    assert observer.stored() == [5, 6, 7, 8, 0, 9]
+    assert observer.loaded()["blog"].kind == "price"
+
+
+def test_another_column_starts_another_history_and_loses_none(observer):
+    def night(column):
+        observer.configure(blog={"files": "*.csv", "column": column})
+        observer.night()
+        return observer.stored()
+
+    old = observer.write("a.csv", table(Users=[1, 2], Sessions=[10, 20]))
+    observer.write("b.csv", table("2024-03-03", Users=[3, 4], Sessions=[30, 40]))
+    assert night("Users") == [1, 2, 3, 4]
+    old.unlink()
+    assert night("users") == night("Mistyped") == [1, 2, 3, 4]
+    assert night("Sessions") == [30, 40]
+    assert night("Users") == [1, 2, 3, 4]
+
+
+def test_files_are_read_again_when_an_option_changes(observer):
+    observer.write("a.csv", table(Users=[5, 6, 7, 8, 9]).drop("2024-03-03"))
+    for omitted, expected in [("zero", [5, 6, 0, 8, 9]), ("missing", [5, 6, 8, 9])] * 2:
+        observer.configure(blog={"files": "*.csv", "omitted": omitted})
+        observer.night()
+        assert observer.stored() == expected
+
+
+def test_zeros_stay_inside_a_file_and_its_pages(observer):
+    observer.configure(blog={"files": "*.csv", "split_by": "Page", "omitted": "zero"})
+    (observer.folder / "a.csv").write_text(
+        "Date,Page,Views\n2024-03-01,x,5\n2024-03-01,y,1\n2024-03-02,x,5\n2024-03-03,x,6\n"
+    )
+    (observer.folder / "b.csv").write_text("Date,Page,Views\n2024-03-08,x,7\n2024-03-09,x,8\n")
+    observer.night()
+    assert observer.stored("blog/x") == [5, 5, 6, 7, 8]
+    assert observer.stored("blog/y") == [1, 0, 0]
+
+
+def test_bad_and_unfinished_files_spoil_nothing(observer):
+    observer.configure(blog={"files": "*"})
+    observer.write("GOOD.CSV", [5, 6, 7], "2024-03-01")
+    observer.write("monthly.csv", pd.Series(900, MONTHS))
+    for ignored in ("next.csv.crdownload", ".hidden.csv", "~$open.xlsx"):
+        observer.write(ignored, [1, 1, 1], "2024-03-02")
+    (observer.folder / "empty.csv").touch()
+    (observer.folder / "undated.csv").write_text("Users\n1\n2\n3\n")
+    problems = observer.night()["blog"].problems
+    assert [p.split(".")[0] for p in problems] == ["empty", "monthly", "undated"]
+    assert observer.stored() == [5, 6, 7]
+
+
+def test_a_half_written_file_gives_way_to_its_whole_self(observer):
+    rows = [f"2024-03-{day:02},{device},50\n" for device in "ab" for day in range(1, 21)]
+    observer.configure(blog={"files": "*.csv", "combine": "sum"})
+    for written in (20, 40):
+        (observer.folder / "a.csv").write_text("Date,Device,Users\n" + "".join(rows[:written]))
+        assert observer.night()["blog"].problems == ()
+    assert observer.stored() == [100] * 20
+
+
+def test_an_empty_folder_waits_and_a_missing_one_fails(observer):
+    observer.configure(
+        empty={"files": "."}, typo={"files": "exprots/*.csv"}, one={"files": "a.csv"}
+    )
+    outcomes = observer.night()
+    assert (outcomes["empty"].problems, outcomes["empty"].last_date) == ((), None)
+    assert "exprots does not exist" in outcomes["typo"].problems[0]
+    assert "a.csv does not exist" in outcomes["one"].problems[0]
+
+
+def test_files_go_stale_after_45_days(observer):
+    observer.write("a.csv", [5, 6, 7], "2024-02-28")
+    assert not observer.night("2024-04-15")["blog"].stale
+    assert observer.night("2024-04-16")["blog"].stale
