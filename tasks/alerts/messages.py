@@ -38,9 +38,17 @@ class Message:
 
     message_id: str
     title: str
-    body: str
+    text: str  # the news alone
     alerts: Sequence[Alert]
     chart: str | None  # the watch whose chart goes with it
+
+    @property
+    def body(self) -> str:
+        """The text as it is sent, with the ids that the reader may need."""
+        footer = f"Regimewatch message {self.message_id}."
+        if self.chart and (first := self.alerts[0]).kind == "change" and first.change:
+            footer += f" To mark the change as known: regimewatch ack {first.change.changepoint_id}"
+        return f"{self.text}\n\n{footer}"
 
 
 @dataclass(frozen=True)
@@ -62,8 +70,8 @@ def compose(
     messages = []
     for serial, item in enumerate(news, start=earlier):
         message_id = identifier(as_of, serial, item.summary)
-        body = "\n".join([item.summary, *item.details, "", f"Regimewatch message {message_id}"])
-        messages.append(Message(message_id, item.title, body, item.alerts, item.chart))
+        text = "\n".join([item.summary, *item.details])
+        messages.append(Message(message_id, item.title, text, item.alerts, item.chart))
     return messages
 
 
@@ -103,7 +111,6 @@ def _event(event: Event, as_of: Date) -> _News:
         details = _listed([_sentence(change) for change in changes[:PAGE_LINES]], len(changes))
     if event.likely:
         summary += f" Other pages that seem to be moving the same way: {event.likely:,}."
-    details.append(f"To mark it as known: regimewatch ack {first.changepoint_id}")
     return _News(title, summary, alerts, details, first.watch)
 
 

@@ -1,7 +1,8 @@
 """What past nights would have sent, decided by the nightly run's own code."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import NamedTuple
 
 import pandas as pd
@@ -28,13 +29,21 @@ class Planned(NamedTuple):
     """A watch on one night, before it is fitted."""
 
     name: str
-    job: Job | FitError
+    job: Job
     thresholds: Thresholds
     fingerprint: str = ""
     site: str | None = None
 
 
-Night = tuple[Label, Sequence[Planned]]
+class Unplanned(NamedTuple):
+    """A watch that cannot be fitted on one night."""
+
+    name: str
+    error: FitError
+
+
+Plan = Callable[[Label], Iterable[Planned | Unplanned]]
+_Night = tuple[Label, list[Planned | Unplanned]]
 
 
 @dataclass
@@ -54,23 +63,27 @@ class Replay:
             for alert in message.alerts
             if alert.change
         ]
-        return pd.DataFrame(rows, columns=COLUMNS)
+        table = pd.DataFrame(rows, columns=COLUMNS)
+        if table.empty or isinstance(table["raised_on"][0], date):
+            table = table.astype({"raised_on": "datetime64[us]"})
+        return table
 
 
-def replay_nights(nights: Iterable[Label], plan: Callable[[Label], Sequence[Planned]]) -> Replay:
+def replay_nights(nights: Iterable[Label], plan: Plan) -> Replay:
     """Run each night's plan from an empty history, so that the first night sets the baseline."""
     state, replay = State(), Replay()
-    for batch in _batches((night, plan(night)) for night in nights):
-        jobs = [p.job for _, planned in batch for p in planned if isinstance(p.job, Job)]
+    for batch in _batches(nights, plan):
+        jobs = [p.job for _, planned in batch for p in planned if isinstance(p, Planned)]
         fits = iter(fit_many([replace(job, options=tracked_part(job.options)) for job in jobs]))
         for night, planned in batch:
             watched, replay.errors = [], {}
-            for name, job, *settings in planned:
-                fit = next(fits) if isinstance(job, Job) else job
-                if isinstance(fit, FitError):
-                    replay.errors[name] = fit
+            for p in planned:
+                if isinstance(p, Unplanned):
+                    replay.errors[p.name] = p.error
+                elif isinstance(fit := next(fits), FitError):
+                    replay.errors[p.name] = fit
                 else:
-                    watched.append(Watched(name, fit, *settings))
+                    watched.append(Watched(p.name, fit, p.thresholds, p.fingerprint, p.site))
             replay.sent += [(night, message) for message in advance(state, night, watched)]
     return replay
 
@@ -80,11 +93,12 @@ def tracked_part(options: Options) -> Options:
     return replace(options, blocks=None, breaks=None, method="exact", sharpness=None)
 
 
-def _batches(nights: Iterable[Night]) -> Iterator[list[Night]]:
+def _batches(nights: Iterable[Label], plan: Plan) -> Iterator[list[_Night]]:
     batch, observations = [], 0
     for night in nights:
-        batch.append(night)
-        observations += sum(len(p.job.y) for p in night[1] if isinstance(p.job, Job))
+        planned = list(plan(night))
+        batch.append((night, planned))
+        observations += sum(len(p.job.y) for p in planned if isinstance(p, Planned))
         if observations >= BATCH:
             yield batch
             batch, observations = [], 0

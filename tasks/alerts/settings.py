@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 
+from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.section import Section
 
 
@@ -20,3 +21,12 @@ class Destination(Section):
     """Where messages go: an Apprise URL, in which `${NAME}` stands for an environment variable."""
 
     url: SecretStr
+
+
+def thresholds(**given: object) -> Thresholds:
+    """Thresholds from a function's or a command's arguments."""
+    try:
+        return Thresholds.model_validate(given)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise SettingsError(f"{error['loc'][0]}: {error['msg']}, not {error['input']!r}.") from None

@@ -65,7 +65,7 @@ class Tracker:
             earliest=index[change.earliest],
             latest=index[change.latest],
             prior_date=index[max(change.earliest - 1, 0)],
-            probability=float(change.probability),
+            probability=float(change.certainty),
             before=float(change.before),
             after=float(change.after),
             level_before=float(change.left),

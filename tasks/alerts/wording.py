@@ -82,5 +82,5 @@ def describe(subject: str, fit: Fit, change: Change) -> str:
     """The `sentence` for one of a fit's changes."""
     date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
     return sentence(
-        subject, fit.model, change.left, change.right, date, earliest, latest, change.probability
+        subject, fit.model, change.left, change.right, date, earliest, latest, change.certainty
     )

@@ -20,7 +20,8 @@ def step(at, probability=1.0, right=50.0, left=100.0, spread=0):
         at=at,
         earliest=at - spread,
         latest=at + spread,
-        probability=probability,
+        probability=0.9 * probability,
+        certainty=probability,
         before=left,
         after=right,
         left=left,
@@ -32,7 +33,7 @@ def fit(days, *changes, model="counts", rest=None, skip=(), converged=True):
     """A fit of days 0 to `days` - 1 but `skip`. `rest` is posterior mass outside the changes."""
     kept = np.setdiff1d(np.arange(days), skip)
     mass = np.zeros(days)
-    for at, probability in {**(rest or {}), **{c.at: c.probability for c in changes}}.items():
+    for at, probability in {**(rest or {}), **{c.at: c.certainty for c in changes}}.items():
         mass[at] = probability
     dates = ("at", "earliest", "latest")
     placed = tuple(

@@ -94,7 +94,7 @@ def test_a_crash_between_sending_and_marking_repeats_the_message_with_its_id(dat
     deliver(database, team=hook.url)
     database.path.write_bytes(unmarked)
     deliver(database, team=hook.url)
-    assert [post["message"][-12:] for post in hook.received] == [message.message_id] * 2
+    assert [message.message_id in post["message"] for post in hook.received] == [True, True]
 
 
 def test_a_chart_goes_with_the_message(database, hook):

@@ -5,7 +5,7 @@ CREATE TABLE changepoints (
     date DATE NOT NULL, -- The first day of the new regime, as last fitted
     earliest DATE NOT NULL, -- The start of the 90% interval for the date
     latest DATE NOT NULL, -- The end of the 90% interval for the date
-    probability DOUBLE NOT NULL, -- Of at least one change in that interval
+    probability DOUBLE NOT NULL, -- That the change is real, whatever its exact date
     before DOUBLE, -- The estimate of the regime before
     after DOUBLE, -- The estimate of the regime after
     status VARCHAR NOT NULL, -- baseline, provisional, confirmed or retracted
@@ -34,7 +34,7 @@ CREATE TABLE changepoint_history (
     date DATE NOT NULL, -- The first day of the new regime
     earliest DATE NOT NULL, -- The start of the 90% interval for the date
     latest DATE NOT NULL, -- The end of the 90% interval for the date
-    probability DOUBLE NOT NULL, -- Of at least one change in that interval
+    probability DOUBLE NOT NULL, -- That the change is real, whatever its exact date
     status VARCHAR NOT NULL -- The status after that night
 );
 

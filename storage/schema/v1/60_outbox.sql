@@ -1,6 +1,6 @@
 -- One row for each message; a digest holds many alerts.
 CREATE TABLE messages (
-    message_id VARCHAR NOT NULL, -- Ends the body, and is the same in a repeated delivery
+    message_id VARCHAR NOT NULL, -- Stands in the body, so that a repeat can be recognised
     position INTEGER NOT NULL, -- Counts the messages in the order in which they were raised
     raised_on DATE NOT NULL, -- The night that raised it
     title VARCHAR NOT NULL, -- The title, as sent
