@@ -21,9 +21,8 @@ R = TypeVar("R")
 
 def _step(function: Callable[P, R], name: str) -> Task[P, R]:
     # Whatever the user's Prefect profile says, no data is hashed or written to result storage.
-    return task(
-        function, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False
-    )
+    wrap = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+    return wrap(function)
 
 
 store_observations = _step(plain.store_observations, "store observations")

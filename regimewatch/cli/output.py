@@ -17,7 +17,7 @@ Rows = Iterable[Sequence[object]]
 # A terminal obeys these, and a page's name in an export may hold any of them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A spreadsheet runs a cell that starts like this.
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"\s*[=+\-@]|\t")
 _MOST_PROBLEMS = 20
 
 
@@ -126,13 +126,17 @@ def _cell(value: object) -> str:
         return ", ".join(f"{_cell(key)}={_cell(item)}" for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
-    return "" if value is None else re.sub(r"[\t\n]", " ", str(value))
+    return "" if value is None else _printable(re.sub(r"[\t\n]", " ", str(value)))
 
 
 def _inert(value: object) -> object:
     if isinstance(value, Mapping | list):
         return json.dumps(_plain(value), ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    # Left unquoted by the writer, a carriage return would start a new row.
+    text = re.sub(r"\r\n?", "\n", value)
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _plain(value: object) -> object:
