@@ -10,36 +10,37 @@ from regimewatch.storage.tables import rows
 Row = dict[str, Any]
 
 
-def active_watches(db: Connection, run_id: int, points: int) -> list[Row]:
-    """Each watch with its current regime, its sources' state and its fit in so many points."""
+def active_watches(db: Connection, run_id: int) -> list[Row]:
+    """Each watch with its current regime, its sources' state, and a year of its fit by week."""
     return rows(
         db,
         """
         WITH active AS MATERIALIZED (FROM watches WHERE is_active),
         outlines AS (
-            SELECT watch, list(fitted ORDER BY part) AS outline
+            SELECT watch, list(fitted ORDER BY weeks_ago DESC) AS outline
             FROM (
-                SELECT watch, avg(fitted) AS fitted,
-                    (date - first_date) * $points // (last_date - first_date + 1) AS part
+                SELECT watch, (last_date - date) // 7 AS weeks_ago, arg_max(fitted, date) AS fitted
                 FROM change_probability JOIN active USING (watch)
-                WHERE isfinite(fitted) GROUP BY ALL
+                WHERE last_date - date <= 366 AND isfinite(fitted) GROUP BY ALL
             )
             GROUP BY watch
         ),
-        sources AS (
-            SELECT series, stale, source IN (SELECT subject FROM problems WHERE run_id = $run) AS fails
-            FROM series JOIN source_outcomes USING (source) WHERE run_id = $run
+        health AS (
+            -- A source that has never given a value has no series, and goes by its own name.
+            SELECT coalesce(series, source) AS series, stale,
+                source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
+            FROM source_outcomes LEFT JOIN series USING (source) WHERE run_id = $run
         )
         SELECT active.*, outline, regime.* EXCLUDE (watch, model, observations),
-            y.stale OR x.stale AS stale, y.fails OR x.fails AS source_failed
+            y.stale OR x.stale AS stale, y.failed OR x.failed AS source_failed
         FROM active
         LEFT JOIN (FROM regimes WHERE is_current) AS regime USING (watch)
         LEFT JOIN outlines USING (watch)
-        LEFT JOIN sources AS y ON y.series = active.series
-        LEFT JOIN sources AS x ON x.series = active.against
+        LEFT JOIN health AS y ON y.series = active.series
+        LEFT JOIN health AS x ON x.series = active.against
         ORDER BY watch
         """,
-        {"run": run_id, "points": points},
+        {"run": run_id},
     )
 
 
@@ -54,7 +55,7 @@ def open_changes(db: Connection, since: date) -> list[Row]:
     return rows(
         db,
         """
-        SELECT changepoints.*, series, against
+        SELECT changepoints.*
         FROM changepoints JOIN watches USING (watch)
         WHERE is_active AND CASE changepoints.status
             WHEN 'provisional' THEN acknowledged_at IS NULL
@@ -86,7 +87,7 @@ def beliefs_of(db: Connection, watches: Sequence[str], each: int) -> list[Row]:
         WITH histories AS (
             SELECT changepoint_id, list(history ORDER BY as_of, rowid) AS history
             FROM changepoint_history AS history
-            WHERE changepoint_id IN (SELECT changepoint_id FROM changepoints WHERE watch IN $watches)
+            SEMI JOIN (FROM changepoints WHERE watch IN $watches) USING (changepoint_id)
             GROUP BY changepoint_id
         )
         FROM changepoints JOIN histories USING (changepoint_id)

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from regimewatch.models.fit import Fit
+from regimewatch.tasks.alerts.wording import chance
 from regimewatch.tasks.summary import estimate, estimate_name
 from regimewatch.tasks.timeline import Timeline
 
@@ -72,7 +73,7 @@ def _heading(panel: Axes, text: str) -> None:
 
 def _series(panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice) -> None:
     colour = INK if timeline.level is None else GREY
-    panel.plot(_at(timeline, timeline.index[shown]), values[shown], color=colour, linewidth=0.8)
+    panel.plot(_at(timeline, timeline.index[shown]), values[shown], color=colour, linewidth=0.6)
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 12):,.12g}"))
     _heading(panel, name)
 
@@ -103,16 +104,9 @@ def _estimates(panel: Axes, timeline: Timeline) -> None:
         middle = start + (end - start) / 2
         panel.vlines(middle, regime.estimate_low, regime.estimate_high, color=colour, linewidth=1)
         if (end - start) / (edges[-1] - edges[0]) > 0.045:
-            panel.annotate(
-                estimate(timeline.model, regime.estimate),
-                (middle, 0),
-                xytext=(0, 8 if regime.estimate < 0 else -8),
-                textcoords="offset points",
-                size=9,
-                color=INK,
-                ha="center",
-                va="center",
-            )
+            above = regime.estimate < 0  # across the axis from the block, clear of its interval
+            height = max(0, regime.estimate_high) if above else min(0, regime.estimate_low)
+            _label(panel, estimate(timeline.model, regime.estimate), (middle, height), above=above)
     panel.axhline(0, color=GREY, linewidth=0.8)
     panel.margins(y=0.25)
     if timeline.model == "correlation":
@@ -121,20 +115,33 @@ def _estimates(panel: Axes, timeline: Timeline) -> None:
 
 
 def _probability(panel: Axes, timeline: Timeline) -> None:
-    dates = _at(timeline, timeline.index)
-    panel.fill_between(dates, timeline.probability, step="mid", color=GREY, linewidth=0.8)
+    """The probability on each date, and each change's interval under its overall probability."""
+    dates, peak = _at(timeline, timeline.index), timeline.peak
+    panel.fill_between(dates, timeline.probability, step="mid", color=INK, linewidth=0.8, zorder=3)
+    labelled = -1.0
     for regime in timeline.regimes[1:]:
-        span = _at(timeline, [regime.start_earliest, regime.start_date, regime.start_latest])
-        height = [regime.start_certainty] * 3
-        panel.plot(span, height, color=INK, linewidth=1.5, marker="o", markersize=4, markevery=[1])
-    panel.set(ylim=(0, 1.12), yticks=[0, 0.5, 1])
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
-    _heading(panel, "Probability of a change: on each date (grey), and in all, with its 90% dates")
+        span = _at(timeline, [regime.start_earliest, regime.start_latest, regime.start_date])
+        panel.fill_between(span[:2], peak, color=BLUE, alpha=0.18, linewidth=1)
+        place = (span[2] - dates[0]) / (dates[-1] - dates[0])
+        if place - labelled > 0.07:
+            _label(panel, chance(regime.start_certainty), (span[2], peak), above=True)
+            labelled = place
+    panel.set(ylim=(0, 1.4 * peak), yticks=[0, peak])
+    panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    _heading(panel, "Probability of a change on each date. Bands: each change's 90% interval")
+
+
+def _label(panel: Axes, text: str, point: tuple[Any, float], *, above: bool) -> None:
+    offset = (0, 7 if above else -8)
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+    style: dict[str, Any] = {"size": 8.5, "color": INK, "ha": "center", "va": "center"}
+    panel.annotate(text, point, offset, textcoords="offset points", bbox=backing, **style)
 
 
 def _finish(panel: Axes, timeline: Timeline) -> None:
-    for start in _at(timeline, [regime.start_date for regime in timeline.regimes[1:]]):
-        panel.axvline(start, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)), zorder=0)
+    starts = _at(timeline, [regime.start_date for regime in timeline.regimes])[1:]
+    style: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 3)), "zorder": 0}
+    panel.vlines(starts, 0, 1, transform=panel.get_xaxis_transform(), **style)
     panel.spines[["top", "right", "left"]].set_visible(False)
     panel.spines["bottom"].set_color(GREY)
     panel.tick_params(length=0, labelsize=9, labelcolor=INK)

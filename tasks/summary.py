@@ -1,18 +1,18 @@
 """A fit in plain words: a sentence, a table of its regimes, and how to read them."""
 
 import math
-from datetime import date
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.alerts.wording import COUNT_MODELS, chance, day, describe, number, percent
-from regimewatch.tasks.periods import period_of
+from regimewatch.tasks.files.options import Period
+from regimewatch.tasks.plural import count
 from regimewatch.tasks.timeline import Regime, Timeline
 
 ESTIMATES = {"correlation": "Correlation", "regression": "Slope", "ar1": "Persistence"}
 
+_FAINT = 0.1  # a correlation this near zero has no sign worth naming
+_LONG_PERIODS = {"month": "%b %Y", "quarter": "%b %Y", "year": "%Y"}
 _CORRELATION_BASES = {
     "changes": "This is the correlation of changes: whether the two move together from one "
     "observation to the next. It says nothing of where they drift over months, or of what causes "
@@ -21,6 +21,10 @@ _CORRELATION_BASES = {
     "within a regime. Unrelated series that both drift often score high, so it describes an era "
     "and is no evidence of a link. The correlation of changes tests for one.",
 }
+_IMPOSED = (
+    "A boundary with a probability under 50% comes from the options (blocks, breaks or independent "
+    "errors). It describes the data, and is no evidence of a change."
+)
 
 
 class Table(NamedTuple):
@@ -37,61 +41,57 @@ def summarize(fit: Fit) -> str:
     if not fit.boundaries and not fit.changes:
         none = chance(fit.count_probability[0])
         return f"No change stands out in {subject} {dates}. Probability that there is none: {none}."
-    count = f"{counted(len(fit.boundaries) + 1, 'regime')} in {subject} {dates}."
+    text = f"{count(len(fit.boundaries) + 1, 'regime')} {dates}"
     if not fit.boundaries:
-        return count
-    which = "The latest change" if len(fit.boundaries) > 1 else "The change"
-    return f"{count} {which}: {describe(subject, fit, fit.boundaries[-1])}"
+        return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
+    latest = "The latest change: " if len(fit.boundaries) > 1 else ""
+    return f"{text}. {latest}{describe(subject, fit, fit.boundaries[-1])}"
 
 
 def standing(timeline: Timeline) -> str:
     """The current regime."""
     now, model = timeline.regimes[-1], timeline.model
-    value, since = estimate(model, now.estimate), day(now.start_date)
-    since = f"since {since}" if len(timeline.regimes) > 1 else f"in one regime since {since}"
+    value, since = estimate(model, now.estimate), _label(now.start_date, timeline.period)
+    since = f"since {since}" if len(timeline.regimes) > 1 else f"from the start ({since})"
     if model != "correlation":
         return f"{estimate_name(timeline)}: {value} {since}."
     if now.estimate_low > 0:
-        ways = "have tended to move together"
+        ways = "have tended to go the same way"
     elif now.estimate_high < 0:
-        ways = "have tended to move in opposite ways"
+        ways = "have tended to go opposite ways"
     else:
         ways = "have shown no clear relation"
     return f"The {timeline.basis} of {timeline.subject} {ways} {since} (r = {value})."
 
 
 def remarks(fit: Fit) -> list[str]:
-    """What a reader needs to know before trusting the table."""
-    options = fit.job.options
-    notes = [*fit.job.notes, *fit.notes, *caveats(fit.model, options.basis)]
-    if fit.boundaries and (options.blocks or options.breaks or options.errors == "independent"):
-        notes.append(
-            "Your options shape these regimes. Each probability is what the data gives a change "
-            "there without them."
-        )
-    return list(dict.fromkeys(notes))
+    """The choices that were made for the caller, and the caveats."""
+    return list(dict.fromkeys([*fit.job.notes, *fit.notes, *caveats(Timeline.of(fit))]))
 
 
-def caveats(model: str, basis: str) -> list[str]:
-    """What a model can and cannot tell."""
-    return [_CORRELATION_BASES[basis]] if model == "correlation" else []
+def caveats(timeline: Timeline) -> list[str]:
+    """What the regimes can and cannot tell."""
+    notes = [_CORRELATION_BASES[timeline.basis]] if timeline.model == "correlation" else []
+    if any(regime.start_certainty < 0.5 for regime in timeline.regimes[1:]):
+        notes.append(_IMPOSED)
+    return notes
 
 
 def regime_table(timeline: Timeline) -> Table:
     """One row for each regime, with the change that began it."""
-    model = timeline.model
+    model, period = timeline.model, timeline.period
     columns = ["From", "To", f"{estimate_name(timeline)} (90%)"]
     rows = [
-        [day(regime.start_date), day(regime.end_date), with_interval(model, regime)]
-        for regime in timeline.regimes
+        [_label(r.start_date, period), _label(r.end_date, period), with_interval(model, r)]
+        for r in timeline.regimes
     ]
     if len(rows) > 1:
-        columns += ["Change", "Began (90%)", "Probability"]
+        columns += ["At its start", "Start date (90%)" if period else "Start (90%)", "Probability"]
         rows[0] += ["", "", ""]
     for row, regime in zip(rows[1:], timeline.regimes[1:], strict=True):
         row += [
             step(model, regime.level_before, regime.level_after),
-            _span(regime.start_earliest, regime.start_latest),
+            _span(regime.start_earliest, regime.start_latest, period),
             chance(regime.start_certainty),
         ]
     return Table(columns, rows)
@@ -99,34 +99,18 @@ def regime_table(timeline: Timeline) -> Table:
 
 def estimate_name(timeline: Timeline) -> str:
     """What the regimes' `estimate` measures."""
-    if timeline.model in COUNT_MODELS and isinstance(timeline.index, pd.DatetimeIndex):
-        return f"Mean per {period_of(timeline.index)}"
+    if timeline.model in COUNT_MODELS and timeline.period:
+        return f"Mean per {timeline.period}"
     if timeline.model == "correlation":
         return f"Correlation of {timeline.basis}"
     return ESTIMATES.get(timeline.model, "Mean")
 
 
-def estimate(model: str, value: float | None) -> str:
+def estimate(model: str, value: float) -> str:
     """An estimate, to the digits that its model deserves."""
-    if value is None or math.isnan(value):
+    if math.isnan(value):
         return "undefined"
-    return f"{value:.2f}" if model in ("correlation", "ar1") else number(value)
-
-
-def step(model: str, before: float, after: float) -> str:
-    """A change in two or three words."""
-    if model == "correlation":
-        if before * after < 0:
-            return "turned positive" if after > 0 else "turned negative"
-        return "strengthened" if abs(after) > abs(before) else "weakened"
-    if model in COUNT_MODELS and before > 0:
-        return f"{'rose' if after > before else 'fell'} {percent(before, after)}"
-    return f"{estimate(model, before)} to {estimate(model, after)}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """Such as "1 regime" or "1,200 watches"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{value:z.2f}" if model in ("correlation", "ar1") else number(value)
 
 
 def with_interval(model: str, regime: Regime) -> str:
@@ -135,12 +119,26 @@ def with_interval(model: str, regime: Regime) -> str:
     return f"{estimate(model, regime.estimate)} ({low} to {high})"
 
 
-def _span(first: Any, last: Any) -> str:
+def step(model: str, before: float, after: float) -> str:
+    """A change in two or three words."""
+    if model == "correlation":
+        if abs(after) < _FAINT <= abs(before):
+            return "faded"
+        if abs(after) >= _FAINT and (before * after < 0 or abs(before) < _FAINT):
+            return "turned positive" if after > 0 else "turned negative"
+        return "strengthened" if abs(after) > abs(before) else "weakened"
+    if model in COUNT_MODELS and before > 0:
+        return f"{'rose' if after > before else 'fell'} {percent(before, after)}"
+    return f"{estimate(model, before)} to {estimate(model, after)}"
+
+
+def _label(at: Any, period: Period | None) -> str:
+    return format(at, _LONG_PERIODS[period]) if period in _LONG_PERIODS else day(at)
+
+
+def _span(first: Any, last: Any, period: Period | None) -> str:
     """Two dates, without the month or year that they share."""
-    if first == last:
-        return day(first)
-    if not isinstance(first, date):
-        return f"rows {first} to {last}"
-    if first.year != last.year:
-        return f"{day(first)} to {day(last)}"
-    return f"{first.day}{'' if first.month == last.month else f' {first:%b}'} to {day(last)}"
+    start, end = _label(first, period).split(), _label(last, period).split()
+    while start and period and start[-1] == end[len(start) - 1]:
+        start.pop()
+    return " ".join([*start, "to", *end] if start and first != last else end)

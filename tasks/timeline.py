@@ -8,6 +8,8 @@ import pandas as pd
 
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Floats
+from regimewatch.tasks.files.options import Period
+from regimewatch.tasks.periods import period_of
 
 
 class Regime(NamedTuple):
@@ -23,13 +25,6 @@ class Regime(NamedTuple):
     start_certainty: float = np.nan
     level_before: float = np.nan
     level_after: float = np.nan
-
-
-def subject(model: str, y_name: str, x_name: str | None) -> str:
-    """What a sentence calls a series or a pair."""
-    if x_name is None:
-        return y_name
-    return f"{y_name} {'and' if model == 'correlation' else 'on'} {x_name}"
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,14 @@ class Timeline:
     @property
     def subject(self) -> str:
         """What a sentence calls the series or the pair."""
-        return subject(self.model, self.y_name, None if self.x is None else self.x_name)
+        if self.x is None:
+            return self.y_name
+        return f"{self.y_name} {'and' if self.model == 'correlation' else 'on'} {self.x_name}"
+
+    @property
+    def period(self) -> Period | None:
+        """What one observation covers, if they are dated."""
+        return period_of(self.index) if isinstance(self.index, pd.DatetimeIndex) else None
 
     @property
     def level(self) -> Floats | None:
@@ -88,3 +90,9 @@ class Timeline:
         low, usual = self.y.min(), max(np.quantile(self.y, 0.98), self.level.max())
         top = float(low + 1.4 * (usual - low))
         return top if usual > low and self.y.max() - low > 1.5 * (top - low) else None
+
+    @property
+    def peak(self) -> float:
+        """Where to end the probability axis. A sure change with a vague date has a low peak."""
+        highest = self.probability[1:].max() if len(self.regimes) > 1 else 1
+        return next((top for top in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if highest <= top), 1.0)

@@ -46,14 +46,20 @@ def cards(db: Connection, watches: Sequence[Row], as_of: date) -> list[Card]:
             Card(
                 watch=name,
                 state=watch["state"],
-                lead=summary.standing(timeline),
+                lead=summary.standing(timeline) + _age(watch),
                 chart=_chart(timeline, watch["news"]),
                 table=summary.regime_table(timeline),
                 beliefs=[_belief(row, as_of) for row in beliefs if row["watch"] == name],
-                notes=[*summary.caveats(timeline.model, timeline.basis), *watch["notes"]],
+                notes=[*summary.caveats(timeline), *watch["notes"]],
             )
         )
     return made
+
+
+def _age(watch: Row) -> str:
+    if watch["status"] == "ok":
+        return ""
+    return f" This is an earlier fit, with data to {day(watch['last_date'])}. {watch['message']}"
 
 
 def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
@@ -84,7 +90,8 @@ def _chart(timeline: Timeline, news: date | None) -> Row:
         if x is None
         else {"name": timeline.x_name, "values": _short(x, 9), "ceiling": None},
         "level": None if level is None else _short(level, 5),
-        "probability": _plain(timeline.probability.round(3)),
+        "probability": _plain(timeline.probability.round(4)),
+        "peak": timeline.peak,
         "estimate": summary.estimate_name(timeline),
         "bounded": timeline.model == "correlation",
         "regimes": [_block(timeline.model, regime) for regime in timeline.regimes],
@@ -93,13 +100,14 @@ def _chart(timeline: Timeline, news: date | None) -> Row:
 
 
 def _block(model: str, regime: Regime) -> Row:
-    numbers = [regime.estimate, regime.estimate_low, regime.estimate_high, regime.start_certainty]
-    names = ("estimate", "low", "high", "certainty")
+    numbers = [regime.estimate, regime.estimate_low, regime.estimate_high]
+    names = ("estimate", "low", "high")
     return {
         **dict(zip(names, _plain(np.array(numbers, dtype=float)), strict=True)),
         "start": _iso(regime.start_date),
         "earliest": _iso(regime.start_earliest),
         "latest": _iso(regime.start_latest),
+        "chance": chance(regime.start_certainty) if regime.start_earliest else None,
         "label": summary.estimate(model, regime.estimate),
         "interval": summary.with_interval(model, regime),
     }
@@ -107,9 +115,9 @@ def _block(model: str, regime: Regime) -> Row:
 
 def _belief(change: Row, as_of: date) -> Row:
     nights = list({night["as_of"]: night for night in change["history"]}.values())
+    first, moved = nights[0], len(nights) > 1
     if nights[-1]["as_of"] < as_of and change["status"] != "retracted":
         nights.append({**change, "as_of": as_of})
-    first = nights[0]
     story = [
         f"First seen on the night of {day(first['as_of'])}, dated {day(first['date'])}, "
         f"with a probability of {chance(first['probability'])}."
@@ -118,6 +126,8 @@ def _belief(change: Row, as_of: date) -> Row:
         story.append(f"Confirmed on {day(change['confirmed_on'])}.")
     if change["status"] == "retracted":
         story.append(f"Retracted on {day(change['retracted_on'])}.")
+    if not moved and first["as_of"] < as_of:
+        story.append("That belief has not moved since.")
     if change["acknowledged_at"]:
         story.append(acknowledgement(change))
     dates = {"nights": "as_of", "dates": "date", "earliest": "earliest", "latest": "latest"}
@@ -125,7 +135,7 @@ def _belief(change: Row, as_of: date) -> Row:
         **{name: [_iso(night[key]) for night in nights] for name, key in dates.items()},
         **{key: [night[key] for night in nights] for key in ("probability", "status")},
     }
-    return {**change, "story": " ".join(story), "chart": chart}
+    return {**change, "story": " ".join(story), "chart": chart if moved else None}
 
 
 def _iso(when: date | None) -> str | None:

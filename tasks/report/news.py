@@ -7,26 +7,26 @@ from typing import NamedTuple
 
 from regimewatch.storage.report import Row
 from regimewatch.storage.runs import Problem
-from regimewatch.tasks.alerts.wording import day, sentence
-from regimewatch.tasks.summary import counted
-from regimewatch.tasks.timeline import subject
+from regimewatch.tasks.alerts import wording
+from regimewatch.tasks.alerts.wording import day
+from regimewatch.tasks.plural import count
 
 RECENT = timedelta(days=14)  # news stays this long, for a reader who skips some mornings
 _MOST_ITEMS = 6
 
-# In the order of the page: each state's heading, and its words in the headline.
+# In the order of the page: each state's heading, and what the headline calls one entry.
 STATES = {
-    "new": ("New", "new change", "new changes"),
-    "retracted": ("Retracted", "retraction", "retractions"),
-    "failed": ("Failed", "failure", "failures"),
-    "stale": ("Stale", "stale source", "stale sources"),
-    "provisional": ("Provisional", "provisional change", "provisional changes"),
-    "recent": ("Last two weeks", "", ""),
+    "new": ("New", "new change"),
+    "provisional": ("Provisional", "provisional change"),
+    "retracted": ("Retracted", "retraction"),
+    "failed": ("Failed", "failure"),
+    "stale": ("Stale", "stale source"),
+    "recent": ("Last two weeks", ""),
 }
 
 
 class Item(NamedTuple):
-    """One entry: a name, the watch that it leads to, and what there is to say."""
+    """One entry: its first words, the watch that they link to, and the rest."""
 
     lead: str
     watch: str
@@ -72,32 +72,35 @@ def sections(
         items[state].append(_event_item(event))
     for problem in problems:
         name = problem.subject
-        items["failed"].append(Item(name, name.removeprefix("watch "), problem.message))
+        items["failed"].append(Item(name, name.removeprefix("watch "), f": {problem.message}"))
     for source in stale:
-        text = f"Its last value is from {day(source['last_date'])}."
+        text = f" has no value since {day(source['last_date'])}."
         items["stale"].append(Item(source["source"], source["source"], text))
     return [Section(state, found) for state, found in items.items() if found]
 
 
 def headline(told: Sequence[Section]) -> str:
     """Such as "1 new change, 2 stale sources"."""
-    parts = [counted(len(s.items), *STATES[s.state][1:]) for s in told if s.state != "recent"]
-    return ", ".join(parts) or "Nothing new"
+    parts = [count(len(s.items), STATES[s.state][1]) for s in told if s.state != "recent"]
+    is_quiet = all(section.state != "new" for section in told)
+    return ", ".join(["No new change", *parts] if is_quiet else parts)
 
 
 def _event_item(event: list[Row]) -> Item:
     change = event[0]
-    fields = ("model", "level_before", "level_after", "date", "earliest", "latest", "probability")
-    name = subject(change["model"], change["series"], change["against"])
+    moved = [change[name] for name in ("watch", "model", "level_before", "level_after")]
+    dated = [change[name] for name in ("date", "earliest", "latest", "probability")]
     if change["status"] == "retracted":
-        text = f"Later data does not bear out the change of {day(change['date'])}."
+        lead = change["watch"]
+        text = f": later data does not bear out the change of {day(change['date'])}."
     else:
-        text = sentence(name, *(change[field] for field in fields))
+        lead = wording.headline(*moved)
+        text = wording.sentence(*moved, *dated).removeprefix(lead)
     if others := len({other["watch"] for other in event}) - 1:
-        text += f" The same goes for {counted(others, 'other page')} of {change['site']}."
+        text += f" The same event covers {count(others, 'other page')} of {change['site']}."
     if change["acknowledged_at"]:
         text += f" {acknowledgement(change)}"
-    return Item(change["watch"], change["watch"], text)
+    return Item(lead, change["watch"], text)
 
 
 def acknowledgement(change: Row) -> str:

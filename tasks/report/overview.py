@@ -10,8 +10,6 @@ from regimewatch.tasks.alerts.wording import COUNT_MODELS, day
 from regimewatch.tasks.report.news import STATES, state_of
 from regimewatch.tasks.summary import ESTIMATES, estimate, step
 
-OUTLINE_POINTS = 48
-
 _RANK = {state: rank for rank, state in enumerate([*STATES, "steady", "waiting"])}
 
 

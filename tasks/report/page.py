@@ -15,10 +15,10 @@ from regimewatch.storage.report import Row
 from regimewatch.storage.runs import last_run, problems_of
 from regimewatch.tasks.alerts.wording import day
 from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.plural import count
 from regimewatch.tasks.report import news, overview
 from regimewatch.tasks.report.cards import cards
 from regimewatch.tasks.section import nearest
-from regimewatch.tasks.summary import counted
 
 # Each card carries its watch's whole history, so this is what bounds the page.
 MOST_CARDS = 50
@@ -54,7 +54,7 @@ def _content(db: Connection, asked: Sequence[str]) -> dict[str, Any]:
         raise StorageError("The database holds no night yet. `regimewatch run` stores one.")
     run_id, as_of = run["run_id"], run["as_of"]
     changes = stored.open_changes(db, since=as_of - news.RECENT)
-    active = stored.active_watches(db, run_id, overview.OUTLINE_POINTS)
+    active = stored.active_watches(db, run_id)
     watches = overview.ranked(active, changes, as_of)
     sections = news.sections(
         as_of, changes, problems_of(db, run_id), stored.stale_sources(db, run_id)
@@ -66,7 +66,7 @@ def _content(db: Connection, asked: Sequence[str]) -> dict[str, Any]:
     return {
         "run": run,
         "headline": news.headline(sections),
-        "standfirst": _standfirst(watches, fitted),
+        "standfirst": _standfirst(run, watches, fitted),
         "sections": sections,
         "rows": overview.table_rows(watches, anchors),
         "cards": cards(db, detailed, as_of),
@@ -85,10 +85,12 @@ def _detailed(fitted: list[Row], asked: Sequence[str], linked: set[str]) -> list
     return [by_name[name] for name in names][: max(MOST_CARDS, len(asked))]
 
 
-def _standfirst(watches: list[Row], fitted: list[Row]) -> str:
-    text = counted(len(watches), "watch", "watches")
+def _standfirst(run: Row, watches: list[Row], fitted: list[Row]) -> str:
+    text = count(len(watches), "watch")
     if fitted:
         text += f", with data to {day(max(watch['last_date'] for watch in fitted))}"
-    if waiting := sum(watch["status"] == "waiting" for watch in watches):
+    if waiting := sum(watch["state"] == "waiting" for watch in watches):
         text += f". {waiting:,} waiting for data"
+    if run["run_id"] == 1:
+        text += ". This is the first night, so past changes raise no alert"
     return f"{text}."

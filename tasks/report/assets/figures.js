@@ -1,7 +1,6 @@
 // What each chart shows, as Plotly figures: panels that are stacked on one date axis.
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const tint = (name) => `${colour(name)}38`;
-const percent = { range: [0, 1.12], tickvals: [0, 0.5, 1], tickformat: ".0%" };
 
 // Plotly reads a few HTML tags in labels, and a name may hold anything.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -9,6 +8,10 @@ const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").re
 function line(x, y, name, width, hovertemplate, more = {}) {
   const hover = hovertemplate ? { hovertemplate: `${hovertemplate}<extra></extra>` } : { hoverinfo: "skip" };
   return { x, y, mode: "lines", line: { color: colour(name), width }, ...hover, ...more };
+}
+
+function label(x, y, text, textposition) {
+  return { x: [x], y: [y], text, textposition, mode: "text", textfont: { color: colour("ink") }, hoverinfo: "skip" };
 }
 
 function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
@@ -26,8 +29,9 @@ function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
     const y = level.flatMap((value, i) => (starts.has(data.dates[i]) ? [null, value] : value));
     traces.push(line(x, y, "blue", 2.5, "fitted %{y:,}"));
   }
+  const fitted = level ? ` and <b style="color:${colour("blue")}">fitted</b>` : "";
   return {
-    title: `<b>${plain(name)}</b>${level ? " and its fit" : ""}${clipped ? ", spikes cut off" : ""}`,
+    title: `<b>${data.x ? plain(name) : "Observed"}</b>${fitted}${clipped ? ", spikes cut off" : ""}`,
     weight: data.x ? 2 : 3.4,
     axis: { range: seen.length ? [low - margin, top + margin] : undefined, separatethousands: true },
     traces,
@@ -35,13 +39,14 @@ function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
 }
 
 // Each regime's r or slope, as a block that is coloured by its sign.
-function estimatePanel(data, [from, to], width) {
+function estimatePanel(data, [from, to], pixels) {
   const traces = data.regimes.flatMap((regime, i) => {
     const end = data.regimes[i + 1]?.start ?? data.dates.at(-1);
     const dates = data.dates.filter((date) => date >= regime.start && date < end);
-    const [left, right] = [regime.start > from ? regime.start : from, end < to ? end : to].map(Date.parse);
-    const middle = new Date((left + right) / 2).toISOString();
-    const roomy = (width * (right - left)) / (Date.parse(to) - Date.parse(from)) > 40;
+    const [left, right] = [regime.start > from ? regime.start : from, end < to ? end : to];
+    if (right <= left) return [];
+    const middle = new Date((Date.parse(left) + Date.parse(right)) / 2).toISOString();
+    const text = pixels(right) - pixels(left) > 36 ? regime.label : "";
     const sign = regime.estimate < 0 ? "orange" : "blue";
     return [
       line([regime.start, end], [regime.estimate, regime.estimate], sign, 2.5, null, {
@@ -49,14 +54,11 @@ function estimatePanel(data, [from, to], width) {
         fillcolor: tint(sign),
       }),
       line(dates, dates.map(() => regime.estimate), sign, 0, regime.interval),
-      line(right > left ? [middle, middle] : [], [regime.low, regime.high], sign, 1),
-      line(roomy ? [middle] : [], [0], sign, 0, null, {
-        mode: "text",
-        text: regime.label,
-        textposition: regime.estimate < 0 ? "top center" : "bottom center",
-        textfont: { color: colour("ink") },
-        cliponaxis: false,
-      }),
+      line([middle, middle], [regime.low, regime.high], sign, 1),
+      // Across the axis from the block, and clear of its interval.
+      regime.estimate < 0
+        ? label(middle, Math.max(0, regime.high), text, "top center")
+        : label(middle, Math.min(0, regime.low), text, "bottom center"),
     ];
   });
   const bounds = data.bounded ? { range: [-1.05, 1.05], tickvals: [-1, 0, 1] } : {};
@@ -64,32 +66,44 @@ function estimatePanel(data, [from, to], width) {
   return { title: `<b>${data.estimate}</b> in each regime`, weight: 2, axis, traces };
 }
 
-function probabilityPanel(data) {
-  const daily = line(data.dates, data.probability, "data", 1, "a change on this date: %{y:.0%}", {
+// The probability on each date, and each change's interval under its overall probability.
+function probabilityPanel(data, pixels) {
+  const daily = line(data.dates, data.probability, "quiet", 1, "a change on this date: %{y:.1%}", {
     fill: "tozeroy",
-    fillcolor: colour("data"),
+    fillcolor: colour("quiet"),
   });
   daily.line.shape = "hvh";
-  const changes = data.regimes.slice(1).map(({ earliest, start, latest, certainty }) =>
-    line([earliest, start, latest], [certainty, certainty, certainty], "ink", 1.5, null, {
-      mode: "lines+markers",
-      marker: { size: [0, 7, 0], opacity: 1, line: { width: 0 } },
-    }),
+  const changes = data.regimes.slice(1);
+  const bands = line(
+    changes.flatMap(({ earliest, latest }) => [earliest, earliest, latest, latest, null]),
+    changes.flatMap(() => [0, data.peak, data.peak, 0, null]),
+    "blue", 0, null, { fill: "toself", fillcolor: tint("blue") },
   );
-  const title = "<b>Change probability</b>, with 90% date intervals";
-  return { title, weight: 1, axis: percent, traces: [daily, ...changes] };
+  // From the latest back, as many as have room.
+  let taken = Infinity;
+  const labels = changes.reverse().flatMap(({ start, chance }) => {
+    if (pixels(start) < 0 || taken - pixels(start) < 56) return [];
+    const atEdge = pixels(data.dates.at(-1)) - pixels(start) < 28;
+    taken = pixels(start) - (atEdge ? 28 : 0);
+    return label(start, data.peak, chance, atEdge ? "top left" : "top center");
+  });
+  const axis = { range: [0, 1.45 * data.peak], tickvals: [0, data.peak], tickformat: ".0%" };
+  return { title: "<b>Change probability</b>, with 90% intervals", weight: 1, axis, traces: [bands, daily, ...labels] };
 }
 
 function seriesFigure(data, range, node) {
+  const [from, to] = range.map(Date.parse);
+  const pixels = (date) => ((node.clientWidth - 50) * (Date.parse(date) - from)) / (to - from);
   const panels = [valuePanel(data, data.y, data.level, range)];
-  if (data.x) panels.push(valuePanel(data, data.x, null, range), estimatePanel(data, range, node.clientWidth));
-  const figure = stack([...panels, probabilityPanel(data)], range, node);
-  figure.layout.shapes = data.regimes.slice(1).flatMap(({ start }) =>
-    figure.domains.map(([y0, y1]) => ({
-      type: "line", x0: start, x1: start, y0, y1, yref: "paper", layer: "below",
-      line: { color: colour("data"), width: 1, dash: "3px,3px" },
-    })),
-  );
+  if (data.x) panels.push(valuePanel(data, data.x, null, range), estimatePanel(data, range, pixels));
+  const figure = stack([...panels, probabilityPanel(data, pixels)], range, node);
+  figure.layout.shapes = panels.map((_, i) => ({
+    type: "path",
+    path: data.regimes.slice(1).map(({ start }) => `M${start},0L${start},1`).join(""),
+    yref: `y${i ? i + 1 : ""} domain`,
+    layer: "below",
+    line: { color: colour("data"), width: 1, dash: "3px,3px" },
+  }));
   return figure;
 }
 
@@ -108,6 +122,7 @@ function beliefFigure(data, range, node) {
     type: "date", tickformat: "%-d %b", dtick: days * 864e5,
     range: [first - days * 432e5, last + days * 432e5].map((time) => new Date(time).toISOString()),
   };
+  const percent = { range: [0, 1.1], tickvals: [0, 0.5, 1], tickformat: ".0%" };
   const panels = [
     { title: "<b>Its date</b> on each night, with the 90% interval", weight: 1.4, axis, traces: date.map(steps) },
     { title: "<b>Its probability</b> on each night", weight: 1, axis: percent, traces: sure.map(steps) },
@@ -116,7 +131,7 @@ function beliefFigure(data, range, node) {
 }
 
 function stack(panels, range, node) {
-  const margin = { l: 8, r: 8, t: 26, b: 24 };
+  const margin = { l: 8, r: 8, t: 26, b: 28 };
   const gap = 34 / (node.clientHeight - margin.t - margin.b);
   const unit = (1 - gap * (panels.length - 1)) / panels.reduce((sum, panel) => sum + panel.weight, 0);
   const days = (Date.parse(range[1]) - Date.parse(range[0])) / 864e5;
@@ -134,13 +149,13 @@ function stack(panels, range, node) {
     annotations: [],
     xaxis: {
       type: "date", range: [...range], anchor: `y${panels.length}`, showgrid: false, tickangle: 0,
+      ticklabelstandoff: 5,
       hoverformat: "%a %-d %b %Y", tickformat: days < 250 ? "%-d %b" : undefined,
       dtick: days < 10 ? 864e5 * Math.ceil(days / 5) : undefined,
       spikecolor: colour("data"), spikethickness: 1, spikedash: "solid",
     },
   };
   let top = 1;
-  const domains = [];
   const traces = panels.flatMap((panel, i) => {
     const domain = [Math.max(0, top - unit * panel.weight), top];
     const suffix = i ? i + 1 : "";
@@ -152,9 +167,8 @@ function stack(panels, range, node) {
       text: panel.title, x: 0, y: top, xref: "paper", yref: "paper", xanchor: "left", yanchor: "bottom",
       showarrow: false, font: { color: colour("ink") },
     });
-    domains.push(domain);
     top = domain[0] - gap;
     return panel.traces.map((trace) => ({ ...trace, yaxis: `y${suffix}` }));
   });
-  return { traces, layout, domains };
+  return { traces, layout };
 }
