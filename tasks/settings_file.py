@@ -4,23 +4,15 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from regimewatch.tasks.errors import SettingsError
 
 DEFAULT_DATABASE = "regimes.duckdb"
-
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # TOML's own, and what Windows' editors save
-_ANY_TEXT = 1.0  # settings are full of signs, which in prose would betray a wrong encoding
 
 
 def read_table(path: Path) -> dict[str, Any]:
     """Parse the file."""
     try:
-        text = from_bytes(path.read_bytes(), threshold=_ANY_TEXT, cp_isolation=_ENCODINGS).best()
-        if text is None:
-            raise ValueError("it is not text in UTF-8")
-        return tomllib.loads(str(text))
+        return tomllib.loads(_text(path.read_bytes()))
     except FileNotFoundError:
         raise SettingsError(
             f"There is no settings file {path}. "
@@ -40,3 +32,11 @@ def resolve(folder: Path, path: str | Path) -> Path:
 def database_path(path: Path) -> Path:
     """The database that the settings at `path` name."""
     return resolve(path.absolute().parent, str(read_table(path).get("database", DEFAULT_DATABASE)))
+
+
+def _text(data: bytes) -> str:
+    if data.isascii():  # spares `sql` an import that takes as long as the rest of it
+        return data.decode()
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""

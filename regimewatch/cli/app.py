@@ -1,5 +1,7 @@
 """The `regimewatch` command: its subcommands, and how errors reach the user."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -77,6 +79,10 @@ def _options(
 
 def main() -> None:
     """Run the command line. Errors that a user can mend end in a message, not a traceback."""
+    # Imports make many objects and no garbage. Collecting seldom, and not at all on the way out,
+    # takes a fifth off a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="regimewatch")
     except (SettingsError, InputError, FitError, StorageError, OSError) as error:

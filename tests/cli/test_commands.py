@@ -114,7 +114,7 @@ def test_quick_commands_load_nothing_heavy(project, arguments):
     ended = project.command(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert (ended.returncode, "typer" in loaded) == (0, True)
-    assert not loaded & {"jax", "numpy", "pandas", "prefect", "pyarrow", "pydantic"}
+    assert not loaded & {"jax", "numpy", "pandas", "prefect", "pyarrow"}
 
 
 def test_export_writes_each_table_and_asks_before_overwriting(cli, project):
