@@ -6,25 +6,18 @@ to the next row. Rows of forgotten exports therefore stay.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from regimewatch.storage.connection import Connection
-from regimewatch.storage.observations import long_form
-from regimewatch.storage.tables import append, staged
+from regimewatch.storage.grids import differences, read_grid
+from regimewatch.storage.tables import staged
 
-# The exports that count, ranked within their source: where two overlap, the higher one wins.
-LIVE = """(
-    SELECT *, row_number() OVER (PARTITION BY source ORDER BY reach, tiebreak, export_id) AS rank
-    FROM exports SEMI JOIN sources USING (source, definition) WHERE status = 'merged'
-)"""
+_MERGED = "(FROM exports SEMI JOIN sources USING (source, definition) WHERE status = 'merged')"
 
 
 class File(NamedTuple):
@@ -37,44 +30,42 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Export:
-    """A file's values, ready to merge. The other fields are explained in the `exports` table."""
+    """One reading of a file. The fields are explained in the `exports` table."""
 
-    source: str
     file: File
-    values: pd.DataFrame  # a column for each series
     definition: str
     options: str
+    first_date: date
+    last_date: date
     ends_whole: bool
     is_cut: bool
     holds_counts: bool
     reach: date
     tiebreak: float
-    is_trusted: bool = False  # merge it even if it disagrees with what is stored
+
+    @property
+    def standing(self) -> tuple[date, float]:
+        """Where exports overlap, the highest wins, and of equals the one stored last."""
+        return self.reach, self.tiebreak
 
 
-@dataclass(frozen=True)
-class StoredExport:
-    """What is known of a file that was read before."""
-
-    export_id: int
-    file: File
-    status: str
-    definition: str | None
-    options: str | None
-    last_date: date | None
-    is_cut: bool | None
+def merged(db: Connection, source: str) -> dict[int, Export]:
+    """The exports that make up a source's values, by id, the winner last."""
+    query = f"FROM {_MERGED} WHERE source = ? ORDER BY reach, tiebreak, export_id"
+    return {row[0]: _export(row) for row in db.execute(query, [source]).fetchall()}
 
 
-def stored_exports(db: Connection) -> defaultdict[str, list[StoredExport]]:
-    """Each source's merged and forgotten exports, oldest first."""
-    found = defaultdict(list)
-    query = """
-        SELECT source, path, digest, size, export_id, status, definition, options, last_date, is_cut
-        FROM exports WHERE status != 'reread' ORDER BY export_id
-    """
-    for source, path, digest, size, export_id, *rest in db.sql(query).fetchall():
-        found[source].append(StoredExport(export_id, File(path, digest, size), *rest))
+def read_before(db: Connection) -> defaultdict[str, dict[int, Export]]:
+    """By source and id, oldest first: what was merged under this or an earlier definition."""
+    found: defaultdict[str, dict[int, Export]] = defaultdict(dict)
+    for row in db.sql("FROM exports WHERE status = 'merged' ORDER BY export_id").fetchall():
+        found[row[1]][row[0]] = _export(row)
     return found
+
+
+def _export(row: Sequence[Any]) -> Export:
+    _, _, path, digest, size, _, *rest, _ = row
+    return Export(File(path, digest, size), *rest)
 
 
 def last_whole_dates(db: Connection) -> dict[str, date]:
@@ -82,99 +73,47 @@ def last_whole_dates(db: Connection) -> dict[str, date]:
     return dict(
         db.sql(f"""
             SELECT series, max(last_date - (NOT ends_whole)::INTEGER) AS whole
-            FROM {LIVE} JOIN export_series USING (export_id)
+            FROM {_MERGED} JOIN export_series USING (export_id)
             GROUP BY series HAVING whole < max(last_date)
         """).fetchall()
     )
 
 
-def standings(db: Connection, source: str) -> list[tuple[date, float]]:
-    """The reach and tiebreak of each of the source's exports that count."""
-    return db.execute(f"SELECT reach, tiebreak FROM {LIVE} WHERE source = ?", [source]).fetchall()
+def add(
+    db: Connection, source: str, export: Export, values: pd.DataFrame, run_id: int | None
+) -> None:
+    """Keep an export, and those of its values that the exports before it do not give."""
+    [(export_id,)] = db.sql("SELECT coalesce(max(export_id), 0) + 1 FROM exports").fetchall()
+    row = [export_id, source, *export.file, "merged", *astuple(export)[1:], run_id]
+    db.execute(f"INSERT INTO exports VALUES ({', '.join('?' * len(row))})", row)
+    with staged(db, {"series": values.columns}) as listed:
+        db.execute(f"INSERT INTO export_series SELECT ?, * FROM {listed}", [export_id])
+    with staged(db, differences(values_of(db, export_id, export), values)) as changed:
+        db.execute(f"INSERT INTO export_values SELECT ?, * FROM {changed}", [export_id])
 
 
-@contextmanager
-def arriving(db: Connection, exports: Sequence[Export], run_id: int | None) -> Iterator[list[int]]:
-    """Make the temporary tables `arrivals`, `arriving_series` and `arriving_values`.
-
-    They are shaped like the three lasting ones, but hold every value. Yields each export's id.
+def values_of(db: Connection, export_id: int, export: Export) -> pd.DataFrame:
+    """What an export said, whether or not its file is still there."""
+    listed = db.execute("SELECT series FROM export_series WHERE export_id = ?", [export_id])
+    names = [name for (name,) in listed.fetchall()]
+    query = """
+        SELECT *, export_id AS turn FROM export_values WHERE export_id <= ? AND date BETWEEN ? AND ?
     """
-    first = _next_id(db)
-    ids = list(range(first, first + len(exports)))
-    tables = {
-        "arrivals": _labelled(ids, [pa.Table.from_pylist([_row(e, run_id)]) for e in exports]),
-        "arriving_series": _labelled(ids, [pa.table({"series": list(e.values)}) for e in exports]),
-        "arriving_values": _labelled(ids, [long_form(e.values).drop_null() for e in exports]),
-    }
-    for name, table in tables.items():
-        with staged(db, table) as source:
-            db.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS FROM {source}")
-    del tables, table
-    yield ids
-    db.execute("DROP TABLE arrivals; DROP TABLE arriving_series; DROP TABLE arriving_values")
+    return read_grid(db, query, [export_id, export.first_date, export.last_date], names)
 
 
-def _next_id(db: Connection) -> int:
-    [(last,)] = db.sql("SELECT coalesce(max(export_id), 0) FROM exports").fetchall()
-    return int(last) + 1
+def withdraw(db: Connection, ids: Sequence[int], why: Literal["forgotten", "reread"]) -> None:
+    """Take exports out of the merge."""
+    db.execute("UPDATE exports SET status = ? WHERE export_id IN (SELECT unnest(?))", [why, ids])
 
 
-def _row(export: Export, run_id: int | None) -> dict[str, Any]:
-    first, last = (export.values.index[end].date() for end in (0, -1))
-    not_columns = ("file", "values", "is_trusted")
-    return {
-        **export.file._asdict(),
-        **{name: value for name, value in vars(export).items() if name not in not_columns},
-        "status": "merged",
-        "first_date": first,
-        "last_date": last,
-        "run_id": run_id,
-    }
+def forgotten(db: Connection) -> dict[str, list[str]]:
+    """By source, the digests of the files that are not to be read."""
+    return dict(db.sql("SELECT source, list(digest) FROM forgotten_files GROUP BY ALL").fetchall())
 
 
-def _labelled(ids: Sequence[int], tables: Sequence[pa.Table]) -> pa.Table:
-    labels = np.repeat(np.array(ids, np.int32), [len(table) for table in tables])
-    return pa.concat_tables(tables).add_column(0, "export_id", pa.array(labels))
-
-
-def record_arrivals(db: Connection) -> None:
-    """Keep what is left in `arrivals`, of which there is at most one for each source."""
-    db.execute("""
-        INSERT INTO exports BY NAME FROM arrivals;
-        INSERT INTO export_series FROM arriving_series SEMI JOIN arrivals USING (export_id);
-        INSERT INTO export_values
-        SELECT export_id, series, date, new.value
-        FROM (FROM arriving_values SEMI JOIN arrivals USING (export_id)) AS new
-        FULL JOIN (
-            SELECT a.export_id, series, date, arg_max_null(value, old.export_id) AS value
-            FROM arrivals AS a JOIN arriving_series USING (export_id)
-            JOIN export_values AS old USING (series)
-            WHERE date BETWEEN first_date AND last_date GROUP BY ALL
-        ) AS old USING (export_id, series, date)
-        WHERE new.value IS DISTINCT FROM old.value ORDER BY series, date
-    """)
-
-
-def values_of(exports: str) -> str:
-    """A query for every (export_id, series, date, value) of the exports in that relation."""
-    return f"""
-        SELECT e.export_id, series, date, value
-        FROM {exports} AS e JOIN export_series USING (export_id) JOIN (
-            SELECT *, lead(export_id) OVER (PARTITION BY series, date ORDER BY export_id) AS until
-            FROM export_values
-            SEMI JOIN (FROM export_series SEMI JOIN {exports} USING (export_id)) USING (series)
-        ) AS kept USING (series)
-        WHERE date BETWEEN first_date AND last_date AND value IS NOT NULL
-        AND e.export_id >= kept.export_id AND e.export_id < coalesce(until, e.export_id + 1)
-    """
-
-
-def set_status(db: Connection, ids: Sequence[int], status: str) -> None:
-    """Take exports out of the merge, as `forgotten` or `reread`."""
-    db.execute("UPDATE exports SET status = ? WHERE export_id IN (SELECT unnest(?))", [status, ids])
-
-
-def ignore(db: Connection, source: str, file: File) -> None:
-    """Record as forgotten a file that was never merged, so that it is not read again."""
-    row = {"export_id": _next_id(db), "source": source, **file._asdict(), "status": "forgotten"}
-    append(db, "exports", pa.Table.from_pylist([row]))
+def set_forgotten(db: Connection, source: str, file: File, is_forgotten: bool) -> None:
+    """Say whether a source is to pass over a file, under whatever name it finds it."""
+    db.execute("DELETE FROM forgotten_files WHERE source = ? AND digest = ?", [source, file.digest])
+    if is_forgotten:
+        db.execute("INSERT INTO forgotten_files VALUES (?, ?, ?)", [source, file.path, file.digest])

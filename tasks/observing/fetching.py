@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from regimewatch.storage.database import Connection
-from regimewatch.storage.exports import stored_exports
+from regimewatch.storage.exports import forgotten, read_before
 from regimewatch.storage.observations import stored_sources
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources.base import Delivery, Request, Source, Unavailable
@@ -15,9 +15,9 @@ RETRY_DELAYS = [2.0, 5.0, 15.0]  # seconds
 
 def plan(db: Connection, sources: Mapping[str, Source], folder: Path, as_of: date) -> list[Request]:
     """A request for each source."""
-    stored, exports = stored_sources(db), stored_exports(db)
+    stored, exports, ignored = stored_sources(db), read_before(db), forgotten(db)
     return [
-        Request(name, source, folder, as_of, stored.get(name), exports[name])
+        Request(name, source, folder, as_of, stored.get(name), exports[name], ignored.get(name, ()))
         for name, source in sources.items()
     ]
 

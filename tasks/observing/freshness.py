@@ -21,8 +21,8 @@ class Outcome:
     """How a source stands after a night."""
 
     name: str
-    last_date: date | None
-    stale: bool
+    last_date: date | None = None
+    stale: bool = False
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     changed: int = 0  # values that were added, revised or withdrawn
@@ -34,7 +34,7 @@ def freshness(db: Connection, sources: Mapping[str, Source], today: date) -> lis
     return [
         Outcome(name, last[name], _is_stale(source, stored[name].period, last[name], today))
         if name in last
-        else Outcome(name, None, stale=False)
+        else Outcome(name)
         for name, source in sources.items()
     ]
 

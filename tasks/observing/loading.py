@@ -1,10 +1,10 @@
 """The stored series as a night may use them."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from regimewatch.models.options import Kind
@@ -40,19 +40,29 @@ class Observed:
 
 def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str, Observed]:
     """What each source had published by that night, less a last period that may be unfinished."""
-    whole = last_whole_dates(db)
-    series: dict[str, dict[str, pd.Series]] = defaultdict(dict)
-    for source, one in observations.read(db, list(sources), whole):
-        series[source][one.name] = one
+    stored, whole = observations.stored_sources(db), last_whole_dates(db)
     found = {
         name: Observed(
-            series[name],
-            sources[name].kind or stored.kind,
-            stored.definition,
-            stored.period,
-            sources[name].business_lag,
+            _columns(observations.read(db, name), whole),
+            source.kind or stored[name].kind,
+            stored[name].definition,
+            stored[name].period,
+            source.business_lag,
         ).until(as_of)
-        for name, stored in observations.stored_sources(db).items()
-        if name in series
+        for name, source in sources.items()
+        if name in stored
     }
     return {name: observed for name, observed in found.items() if observed.series}
+
+
+def _columns(values: pd.DataFrame, whole: Mapping[str, date]) -> dict[str, pd.Series]:
+    """Each column up to its last whole date. Those on the same dates share an index."""
+    days = values.index.to_numpy("datetime64[D]")
+    indexes: dict[bytes, pd.DatetimeIndex] = {}
+    series = {}
+    for name, column in zip(values.columns, values.to_numpy().T, strict=True):
+        kept = ~np.isnan(column) & (days <= np.datetime64(whole.get(name, date.max)))
+        if (key := kept.tobytes()) not in indexes:
+            indexes[key] = values.index[kept]
+        series[name] = pd.Series(column[kept], indexes[key], name=name, copy=False)
+    return series

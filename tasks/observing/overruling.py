@@ -1,87 +1,107 @@
 """What the owner can say about a file: that it is wrong, or that it is right after all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from regimewatch.storage import exports, merging, observations
+from regimewatch.storage import exports, observations
 from regimewatch.storage.database import Connection
-from regimewatch.storage.exports import StoredExport
+from regimewatch.storage.exports import Export, File
 from regimewatch.storage.runs import last_run
 from regimewatch.tasks.errors import InputError, SettingsError
 from regimewatch.tasks.folders import identify, label
 from regimewatch.tasks.observing.fetching import plan
-from regimewatch.tasks.observing.storing import store_deliveries
-from regimewatch.tasks.sources.base import Source
+from regimewatch.tasks.observing.merging import merge_afresh
+from regimewatch.tasks.observing.storing import store_delivery
+from regimewatch.tasks.sources.base import Arrival, Source
 from regimewatch.tasks.sources.files import FilesSource
 
 
 def forget(db: Connection, sources: Mapping[str, Source], folder: Path, path: Path) -> list[str]:
     """Withdraw a file's values and restore the earlier ones. Gives a sentence for each series."""
-    known = exports.stored_exports(db)
-    path = _locate(path, folder, [export for own in known.values() for export in own])
-    file = identify(path, folder) if path.is_file() else None
-    said = []
-    for name, own in known.items():
-        digest = file.digest if file else _last_merged(own, label(path, folder))
-        if versions := [export.export_id for export in own if export.file.digest == digest]:
-            exports.set_status(db, versions, "forgotten")
-            changed = merging.rebuild(db, [name], None)[name]
-            if not exports.standings(db, name):
-                observations.clear(db, [name], None)  # the next file chooses the column afresh
-            said.append(f"{name}: forgot {path.name}; {changed:,} values restored or withdrawn.")
-    if file and not said:
-        for name in _readers(sources, folder, path):
-            exports.ignore(db, name, file)
-            said.append(f"{name}: nothing was stored from {path.name} as it is now, nor will be.")
-    if not said:
-        raise SettingsError(
-            f"No values are stored from {path}. The table `exports` lists the files."
-        )
-    return said
+    known = exports.read_before(db)
+    file = _version(path, folder, known)
+    # A copy that another series reads may be right there: exports get dropped in the wrong folder.
+    readers = _readers(sources, folder, folder / file.path)
+    holders = [name for name, own in known.items() if any(e.file == file for e in own.values())]
+    moved = [name for name, own in known.items() if _readings(own, file)]
+    names = sorted({*readers, *holders}) or moved
+    if not names:
+        raise _unknown(path)
+    return [_forget(db, name, file, _readings(known[name], file)) for name in names]
+
+
+def _forget(db: Connection, name: str, file: File, readings: list[int]) -> str:
+    exports.set_forgotten(db, name, file, True)
+    if not readings:
+        return f"{name}: nothing was stored from {file.path} as it is now, and nothing will be."
+    exports.withdraw(db, readings, "forgotten")
+    before = observations.read(db, name)
+    changed = observations.revise(db, name, before, merge_afresh(db, name), None)
+    if not exports.merged(db, name):
+        observations.undefine(db, name)
+    return f"{name}: forgot {file.path}. Values restored or withdrawn: {changed:,}."
 
 
 def accept(db: Connection, sources: Mapping[str, Source], folder: Path, path: Path) -> list[str]:
     """Merge a held or forgotten file over what is stored. Gives a sentence for each series."""
-    path = _locate(path, folder, [])
+    path = _locate(path, folder)
     readers = _readers(sources, folder, path)
     if not readers:
         raise SettingsError(f"{path} is not among the files of any series in the settings.")
-    digest = identify(path, folder).digest
+    file = identify(path, folder)
+    for name in readers:
+        exports.set_forgotten(db, name, file, False)
     run = last_run(db)
     said = []
     for request in plan(db, readers, folder, run["as_of"] if run else date.today()):
-        name = request.name
-        others = [export for export in request.exports if export.file.digest != digest]
-        delivery = readers[name].read(replace(request, exports=others), [path])
-        if not delivery.exports:
+        delivery = readers[request.name].read(replace(request, exports={}), [path])
+        if not delivery.arrivals:
             raise InputError(
-                " ".join(delivery.problems) or f"{path.name} starts after the last run."
+                " ".join(delivery.problems) or f"{file.path} starts after the last run."
             )
-        [export] = delivery.exports
-        reach, tiebreak = max([(export.reach, export.tiebreak), *exports.standings(db, name)])
-        export = replace(export, is_trusted=True, reach=reach, tiebreak=tiebreak)
-        exports.set_status(db, [e.export_id for e in request.exports if e not in others], "reread")
-        changed = store_deliveries(db, [replace(delivery, exports=[export])], None).changed[name]
-        said.append(f"{name}: accepted {path.name}; {changed:,} values added or revised.")
+        [arrival] = delivery.arrivals
+        rivals = (arrival.export, *exports.merged(db, request.name).values())
+        reach, tiebreak = max(export.standing for export in rivals)
+        winner = Arrival(
+            replace(arrival.export, reach=reach, tiebreak=tiebreak), arrival.values, True
+        )
+        changed = store_delivery(
+            db, replace(delivery, request=request, arrivals=[winner]), None
+        ).changed
+        said.append(f"{request.name}: accepted {file.path}. Values added or revised: {changed:,}.")
     return said
 
 
-def _locate(path: Path, folder: Path, known: Sequence[StoredExport]) -> Path:
-    """Take a path from here, or from the settings' folder as messages give it, or a bare name."""
-    if path.exists():
-        return path
-    stored = {export.file.path for export in known}
-    if label(path, folder) in stored:
-        return path
-    named = [found for found in stored if Path(found).name == str(path)]
-    return folder / (named[0] if len(named) == 1 else path)
+def _locate(path: Path, folder: Path) -> Path:
+    """Take a path from here, or else from the settings' folder, as messages give it."""
+    return path if path.exists() else folder / path
 
 
-def _last_merged(own: Sequence[StoredExport], path: str) -> str | None:
-    versions = (e.file for e in reversed(own) if e.status == "merged" and e.file.path == path)
-    return next((file.digest for file in versions), None)
+def _version(path: Path, folder: Path, known: Mapping[str, Mapping[int, Export]]) -> File:
+    """The file as it is now. If it is gone, or only its name is given, as it was last stored."""
+    if (located := _locate(path, folder)).is_file():
+        return identify(located, folder)
+    labels = {label(path, folder), label(located, folder)}
+    files = {key: export.file for own in known.values() for key, export in own.items()}
+    named = {
+        key: f for key, f in files.items() if f.path in labels or Path(f.path).name == str(path)
+    }
+    paths = sorted({file.path for file in named.values()})
+    if len(paths) > 1:
+        raise SettingsError(f"Say which of these to forget: {', '.join(paths)}.")
+    if not named:
+        raise _unknown(path)
+    return named[max(named)]
+
+
+def _unknown(path: Path) -> SettingsError:
+    return SettingsError(f"No values are stored from {path}. The table `exports` lists the files.")
+
+
+def _readings(own: Mapping[int, Export], file: File) -> list[int]:
+    return [key for key, export in own.items() if export.file.digest == file.digest]
 
 
 def _readers(sources: Mapping[str, Source], folder: Path, path: Path) -> dict[str, FilesSource]:

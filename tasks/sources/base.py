@@ -1,7 +1,7 @@
 """What every source is asked, and what it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import ClassVar
@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from regimewatch.models.options import Kind
-from regimewatch.storage.exports import Export, StoredExport
+from regimewatch.storage.exports import Export
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.periods import known_rows, period_of
@@ -32,7 +32,17 @@ class Request:
     folder: Path
     as_of: date
     stored: StoredSource | None = None
-    exports: Sequence[StoredExport] = ()
+    exports: Mapping[int, Export] = field(default_factory=dict)
+    forgotten: Sequence[str] = ()  # digests of files to pass over
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """An export that is yet to be merged."""
+
+    export: Export
+    values: pd.DataFrame  # a column for each series
+    is_trusted: bool  # merge it even if it disagrees with what is stored
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class Delivery:
     request: Request
     found: StoredSource | None = None  # what the values were read as
     series: pd.Series | None = None
-    exports: Sequence[Export] = ()
+    arrivals: Sequence[Arrival] = ()
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 

@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import Path
 from typing import ClassVar, Self
 
-import pandas as pd
 from pydantic import model_validator
 
+from regimewatch.models.options import Kind
 from regimewatch.storage.exports import Export, File
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
@@ -16,7 +16,7 @@ from regimewatch.tasks.files.options import Combine, Decimal, Omitted, Period, R
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.folders import continues, find_files, identify
 from regimewatch.tasks.periods import CALENDAR_UNITS, has_ended, known_rows
-from regimewatch.tasks.sources.base import Delivery, Request, Source
+from regimewatch.tasks.sources.base import Arrival, Delivery, Request, Source
 from regimewatch.tasks.unfinished import ends_whole, holds_counts
 
 
@@ -69,24 +69,24 @@ class FilesSource(Source):
     def read(self, request: Request, paths: Sequence[Path]) -> Delivery:
         """Read those of the files that have something new. Each one fails alone."""
         found = request.stored if self._still_means(request.stored) else None
-        exports: dict[str, Export] = {}
-        problems, notes = [], {}
+        done = self._read_in_full(request, found).union(request.forgotten)
+        arrivals, problems, notes = [], [], {}
         for path in paths:
             try:
                 file = identify(path, request.folder)
-                if file.digest in exports or not self._is_new(request, file, found):
+                if file.digest in done:
                     continue
                 reading = self._reading(path, file, found)
                 found = found or self._first_use(request.name, reading)
-                if export := self._export(request, found, path, file, reading):
-                    exports[file.digest] = export
-                if all(known.file.digest != file.digest for known in request.exports):
-                    notes.update(dict.fromkeys(reading.notes))
+                if arrival := self._arrival(request, found, path, file, reading):
+                    arrivals.append(arrival)
+                    done.add(file.digest)
+                    notes.update(dict.fromkeys(() if arrival.is_trusted else reading.notes))
             except InputError as error:
                 problems.append(str(error))
             except OSError as error:
                 problems.append(f"{path.name} cannot be read: {error.strerror}.")
-        return Delivery(request, found, None, list(exports.values()), tuple(problems), tuple(notes))
+        return Delivery(request, found, None, arrivals, tuple(problems), tuple(notes))
 
     def _definition(self, column: Sequence[str]) -> str:
         what = "each column" if self.columns else " + ".join(sorted(map(str.casefold, column)))
@@ -104,14 +104,13 @@ class FilesSource(Source):
         left_out = {"files", "column", "split_by", *Source.model_fields}
         return self.model_dump_json(exclude=left_out, exclude_none=True)
 
-    def _is_new(self, request: Request, file: File, found: StoredSource | None) -> bool:
-        read_as = (found and found.definition, self._signature(), False)
-        return not any(
-            known.status == "forgotten"
-            or (known.definition, known.options, known.is_cut) == read_as
-            for known in request.exports
-            if known.file.digest == file.digest
-        )
+    def _read_in_full(self, request: Request, found: StoredSource | None) -> set[str]:
+        """The digests of the files that would give nothing new."""
+        read_as = (found and found.definition, self._signature())
+        exports = request.exports.values()
+        return {
+            e.file.digest for e in exports if (e.definition, e.options) == read_as and not e.is_cut
+        }
 
     def _reading(self, path: Path, file: File, found: StoredSource | None) -> Reading:
         from regimewatch.tasks.files.read import read_file
@@ -133,13 +132,13 @@ class FilesSource(Source):
 
     def _first_use(self, name: str, reading: Reading) -> StoredSource:
         named = [self.column] if isinstance(self.column, str) else self.column
-        kind = "rate" if (reading.values <= 0).any(axis=None) else "price"
+        kind: Kind = "rate" if (reading.values <= 0).any(axis=None) else "price"
         definition = self._definition(named or reading.column)
         return StoredSource(name, definition, kind, reading.period or "day", reading.column)
 
-    def _export(
+    def _arrival(
         self, request: Request, found: StoredSource, path: Path, file: File, reading: Reading
-    ) -> Export | None:
+    ) -> Arrival | None:
         """The file's values that were published by the night in hand, if there are any."""
         values = reading.filled()
         names = [f"{request.name}/{page}" for page in values] if self.fans_out else [request.name]
@@ -149,22 +148,20 @@ class FilesSource(Source):
         known = known_rows(values.index, request.as_of, found.period)
         if not known:
             return None
-        counts, is_cut = holds_counts(values), known < len(values)
-        earlier = [e.file for e in request.exports if e.file.path == file.path]
-        return Export(
-            source=request.name,
+        counts, is_cut, last = holds_counts(values), known < len(values), values.index[known - 1]
+        export = Export(
             file=file,
-            values=values.iloc[:known],
             definition=found.definition,
             options=self._signature(),
-            ends_whole=has_ended(values.index[known - 1], found.period)
-            if is_cut
-            else ends_whole(reading, path),
+            first_date=values.index[0].date(),
+            last_date=last.date(),
+            ends_whole=has_ended(last, found.period) if is_cut else ends_whole(reading, path),
             is_cut=is_cut,
             holds_counts=counts,
-            reach=pd.Timestamp(values.index[-1]).date(),
+            reach=values.index[-1].date(),
             # Of two exports that end on the same day, the later one has counted more of it.
             tiebreak=float(values.iloc[-1].sum()) if counts else 0.0,
-            # A file that was read while half written is no evidence against its whole self.
-            is_trusted=bool(earlier) and continues(path, earlier[-1]),
         )
+        # A file that was read while half written is no evidence against its whole self.
+        earlier = [e.file for e in request.exports.values() if e.file.path == file.path]
+        return Arrival(export, values.iloc[:known], bool(earlier) and continues(path, earlier[-1]))

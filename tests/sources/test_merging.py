@@ -46,7 +46,7 @@ def test_a_first_day_may_lower_a_price(observer):
     assert observer.stored() == [10.5, 10.4, 10.7, 10.8]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_arrivals_and_withdrawals_give_the_merge_of_what_is_left(observer, seed):
     rng = np.random.default_rng(seed)
     observer.configure(blog={"files": "*.csv", "columns": "*", "omitted": "missing"})
@@ -66,9 +66,8 @@ def test_any_arrivals_and_withdrawals_give_the_merge_of_what_is_left(observer, s
         for frame in sorted(live.values(), key=lambda frame: frame.index[-1]):
             for (date, page), value in frame.stack().dropna().items():
                 key = (f"blog/{page}", date.date())
-                seen = [other[page].get(date) for other in live.values() if page in other]
-                first = date == frame.index[0]
-                expected[key] = pd.Series(seen, dtype=float).max() if first else value
+                floor = expected.get(key, 0) if date == frame.index[0] else 0
+                expected[key] = max(value, floor)
         stored = observer.db.sql("SELECT series, date, value FROM observations").fetchall()
         assert sorted(stored) == sorted((*key, value) for key, value in expected.items())
 
@@ -148,6 +147,16 @@ def test_forget_silences_a_held_file(observer):
     observer.forget(held)
     assert observer.night()["blog"].problems == ()
     assert observer.stored() == TRUTH[:20]
+
+
+def test_a_file_forgotten_in_the_wrong_folder_counts_in_the_right_one(observer):
+    observer.configure(blog={"files": "blog*.csv"}, shop={"files": "shop*.csv"})
+    misplaced = export(observer, "blog.csv", 0, 20)
+    export(observer, "shop.csv", 0, 20)
+    observer.night()
+    observer.forget(misplaced)
+    observer.night()
+    assert (observer.stored("blog"), observer.stored("shop")) == ([], TRUTH[:20])
 
 
 def test_storage_grows_with_what_changed(observer):

@@ -48,7 +48,7 @@ def refusal(source):
 
 
 def test_fred_keeps_zeros_and_negatives_and_skips_holidays(rates, fred):
-    fred.series["DFII10"] = RATES.mask(DAYS == DAYS[4])
+    fred.series["DFII10"] = RATES.mask(DAYS[4] == DAYS)
     outcome = rates.night("2024-03-18")["rate"]
     assert rates.stored("rate") == RATES.drop(DAYS[4]).tolist()
     assert (outcome.last_date, outcome.stale, outcome.problems) == (date(2024, 3, 15), False, ())
@@ -149,7 +149,7 @@ def test_another_id_starts_another_history(rates, fred):
 
 
 def test_yahoo_gives_closes_without_empty_bars(gold, yahoo):
-    yahoo.series["GC=F"] = PRICES.mask(DAYS == DAYS[3]).mask(DAYS == DAYS[5], 0)
+    yahoo.series["GC=F"] = PRICES.mask(DAYS[3] == DAYS).mask(DAYS[5] == DAYS, 0)
     gold.night()
     assert gold.fitted("gold").to_dict() == PRICES.drop(DAYS[[3, 5]]).to_dict()
     assert gold.loaded()["gold"].kind == "price"

@@ -1,4 +1,4 @@
--- One row for each version of a file that was merged into observations, or forgotten.
+-- One row for each version of a file that was merged into observations.
 CREATE TABLE exports (
     export_id INTEGER NOT NULL, -- Counts up in the order of storing
     source VARCHAR NOT NULL, -- The [series] table that it belongs to
@@ -6,15 +6,15 @@ CREATE TABLE exports (
     digest VARCHAR NOT NULL, -- The SHA-256 of its bytes, by which it is recognised
     size BIGINT NOT NULL, -- In bytes
     status VARCHAR NOT NULL, -- merged, forgotten, or reread with other options
-    definition VARCHAR, -- As in sources. It counts only while the two are the same
-    options VARCHAR, -- The options that it was read with
-    first_date DATE, -- Its first date
-    last_date DATE, -- Its last date that was stored
-    ends_whole BOOLEAN, -- False if that last period may be unfinished
-    is_cut BOOLEAN, -- Whether it has later rows, which were not published on that night
-    holds_counts BOOLEAN, -- Whether all its values are whole numbers, none negative
-    reach DATE, -- Its last date, or the winner's reach when it was accepted. The latest wins
-    tiebreak DOUBLE, -- Its last date's total count, or likewise the winner's. The highest wins a tie
+    definition VARCHAR NOT NULL, -- As in sources. It counts only while the two are the same
+    options VARCHAR NOT NULL, -- The options that it was read with
+    first_date DATE NOT NULL, -- Its first date
+    last_date DATE NOT NULL, -- Its last date that was stored
+    ends_whole BOOLEAN NOT NULL, -- False if that last period may be unfinished
+    is_cut BOOLEAN NOT NULL, -- Whether it has later rows, which were not published on that night
+    holds_counts BOOLEAN NOT NULL, -- Whether all its values are whole numbers, none negative
+    reach DATE NOT NULL, -- Its last date, or the winner's reach when it was accepted. The latest wins
+    tiebreak DOUBLE NOT NULL, -- Its last date's total count, or likewise the winner's. The highest wins a tie
     run_id INTEGER -- The run that stored it; NULL for forget and accept
 );
 
@@ -30,4 +30,11 @@ CREATE TABLE export_values (
     series VARCHAR NOT NULL, -- As in observations
     date DATE NOT NULL, -- As in observations
     value DOUBLE -- NULL where the export has no value
+);
+
+-- The files that runs pass over, until they are accepted.
+CREATE TABLE forgotten_files (
+    source VARCHAR NOT NULL, -- The [series] table that passes over it
+    path VARCHAR NOT NULL, -- Where the file was when it was forgotten
+    digest VARCHAR NOT NULL -- As in exports
 );
