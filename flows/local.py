@@ -1,37 +1,36 @@
-"""Run the nightly flow in this process, on Prefect's embedded server unless another is set."""
+"""Run the nightly flow in this process."""
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
 from regimewatch.tasks.night import Summary, open_night
 
-_EMBEDDED_SERVER = {
-    "PREFECT_SERVER_EPHEMERAL_ENABLED": "true",
-    # The first start builds Prefect's own database, and overruns its default of 20 seconds.
-    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "300",
-}
-_QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+
+def run_nights(
+    config: Path, dates: Sequence[date | None], on_step: Callable[[str], None], *, verbose: bool
+) -> list[Summary]:
+    """Run a night as of each date, naming each step as it begins. Summaries hold what failed."""
+    if not verbose:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    # Opened before Prefect loads, so that wrong settings or a second run are refused at once.
+    with open_night(config, dates[0]):
+        from regimewatch.flows.embedded import prefect_api
+
+        with prefect_api(), _steps_to(on_step):
+            return [_run(config, as_of) for as_of in dates]
 
 
-def run_night(
-    config: Path, as_of: date | None, on_step: Callable[[str], None], *, verbose: bool
-) -> Summary:
-    """Run one night, naming each step as it begins. What failed is in the summary."""
-    for name, value in (_EMBEDDED_SERVER if verbose else _EMBEDDED_SERVER | _QUIET).items():
-        os.environ.setdefault(name, value)
-    # Opened before Prefect starts, so that wrong settings or a second run are refused at once.
-    with open_night(config, as_of):
-        from regimewatch.flows.nightly import NightFailed, nightly
+def _run(config: Path, as_of: date | None) -> Summary:
+    from regimewatch.flows.nightly import NightFailed, nightly
 
-        try:
-            with _steps_to(on_step):
-                return nightly(str(config.absolute()), as_of)
-        except NightFailed as failure:
-            return failure.summary
+    try:
+        return nightly(str(config.absolute()), as_of)
+    except NightFailed as failure:
+        return failure.summary
 
 
 @contextmanager

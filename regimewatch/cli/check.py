@@ -3,7 +3,8 @@
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, Config
-from regimewatch.cli.output import count, print_problems, progress, say
+from regimewatch.cli.output import print_problems, progress, say
+from regimewatch.tasks.plural import count
 
 
 def check(config: Config = DEFAULT_CONFIG) -> None:

@@ -11,8 +11,9 @@ import typer
 
 from regimewatch.cli.common import TEMPLATES, Verbose, config_flag
 from regimewatch.cli.output import say
-from regimewatch.cli.run import print_summary, run_night
+from regimewatch.cli.run import print_summary, run_nights
 
+_HEADINGS = ("A first night learns the history, and stays quiet.", "A later night finds the news.")
 _QUERY = "select watch, date, before, after, status from changepoints"
 
 
@@ -34,13 +35,9 @@ def demo(
     for truth in simulated.truth:
         say(f"- {truth}")
 
-    nights = {
-        "The first night learns the history, and stays quiet.": simulated.first_night,
-        "A later night finds what is new.": None,
-    }
-    for heading, as_of in nights.items():
+    summaries = run_nights(config, [simulated.first_night, None], verbose=verbose)
+    for heading, summary in zip(_HEADINGS, summaries, strict=True):
         say(f"\n{heading}")
-        summary = run_night(config, as_of, verbose=verbose)
         summary.notes.clear()  # how the files were read
         print_summary(summary)
         if summary.problems:

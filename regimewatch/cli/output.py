@@ -38,12 +38,6 @@ def warn(text: str) -> None:
     print(_printable(text), file=sys.stderr)
 
 
-def count(number: int, noun: str) -> str:
-    """Such as "1 watch" or "1,200 watches"."""
-    plural = "es" if noun.endswith("ch") else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
-
-
 def print_problems(problems: Sequence[tuple[str, str]], to: Callable[[str], None] = warn) -> None:
     """Print what failed and why, short of flooding the screen."""
     for subject, cause in problems[:_MOST_PROBLEMS]:

@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, AsJson, Config, Verbose, day
-from regimewatch.cli.output import (
-    count,
-    print_json,
-    print_problems,
-    print_table,
-    progress,
-    say,
-    warn,
-)
+from regimewatch.cli.output import print_json, print_problems, print_table, progress, say, warn
+from regimewatch.tasks.plural import count
 
 if TYPE_CHECKING:
     from regimewatch.tasks.night import Summary
@@ -39,7 +32,7 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Run one night: fetch, fit, store and alert."""
-    summary = run_night(config, as_of, verbose=verbose)
+    [summary] = run_nights(config, [as_of], verbose=verbose)
     if as_json:
         alerts = [{"id": m.message_id, "title": m.title, "body": m.body} for m in summary.messages]
         problems = [problem._asdict() for problem in summary.problems]
@@ -50,12 +43,12 @@ def run(
         raise typer.Exit(1)
 
 
-def run_night(config: Path, as_of: date | None, *, verbose: bool) -> "Summary":
+def run_nights(config: Path, dates: list[date | None], *, verbose: bool) -> list["Summary"]:
     """Run the flow, showing its progress."""
     with progress("Starting") as show:
         from regimewatch.flows import local
 
-        return local.run_night(config, as_of, show, verbose=verbose)
+        return local.run_nights(config, dates, show, verbose=verbose)
 
 
 def print_summary(summary: "Summary") -> None:
