@@ -2,15 +2,17 @@
 
 import re
 
-import numpy as np
+import pyarrow.compute as pc
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import words
-from regimewatch.tasks.files.dating import Dating
+from regimewatch.tasks.files.dates.finding import Dating
 from regimewatch.tasks.files.kinds import Kind
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.table import Table, listed
 from regimewatch.tasks.files.words import Metric
+
+_ROWS_SEEN = 50_000
 
 
 def asked_names(table: Table, options: ReadOptions) -> tuple[str, ...]:
@@ -29,7 +31,8 @@ def choose_columns(table: Table, dating: Dating | None, options: ReadOptions) ->
         return list(dict.fromkeys(table.column(name, setting) for name in names))
     candidates = value_columns(table, dating, options)
     if not candidates:
-        raise InputError(f"none of its columns holds numbers to read: {listed(table.names)}.")
+        cells = listed(table.grid.row(table.rows[0]))
+        raise InputError(f"it has no column of plain numbers: {table.place(0)} holds {cells}.")
     if options.columns:
         return candidates
     if obvious := obvious_columns(table, dating, candidates, options):
@@ -41,19 +44,19 @@ def choose_columns(table: Table, dating: Dating | None, options: ReadOptions) ->
 
 
 def value_columns(table: Table, dating: Dating | None, options: ReadOptions) -> list[int]:
-    """Columns of numbers, and those that their name says should be, without the row numbers."""
-    taken = (dating.columns if dating else set()) | set(
-        table.find(options.split_by) if options.split_by else ()
-    )
+    """Without the row numbers. A damaged column counts too, so that no other takes its place."""
+    taken = dating.columns if dating else set()
+    taken.update(table.find(options.split_by) if options.split_by else ())
+
+    def holds_values(name: str, kind: Kind) -> bool:
+        if kind == Kind.EMPTY and name and options.columns:
+            return True  # a page so quiet that the sample missed it
+        return kind == Kind.NUMBER or words.metric(name) is not None
+
     found = [
         column
-        for column, (name, kind) in enumerate(zip(table.header, table.kinds, strict=True))
-        if column not in taken
-        and (
-            kind == Kind.NUMBER
-            or words.is_count(name)
-            or (kind == Kind.EMPTY and name and options.columns)
-        )
+        for column, name in enumerate(table.header)
+        if column not in taken and holds_values(name, table.kinds[column])
     ]
     return [column for column in found if not _is_counter(table, column)] or found[-1:]
 
@@ -63,44 +66,36 @@ def obvious_columns(
 ) -> list[int]:
     """The column, or the columns to add up, that a user would expect; none if that is unclear."""
     names = [table.header[column] for column in candidates]
-    if len(candidates) == 1 or words.are_new_and_returning(names):
+    if len(names) == 1 or sorted(map(words.key, names)) == ["new", "returning"]:
         return candidates
-    spans = [re.findall(r"\d+", name) for name in names]
-    if sorted(spans) in ([["1"], ["30"], ["7"]], [["1"], ["28"], ["7"]]):  # GA4's rolling users
-        return [candidates[spans.index(["1"])]]
-    metrics = {column: words.metric(name) for column, name in zip(candidates, names, strict=True)}
-    ranks = {column: float(metric) for column, metric in metrics.items() if metric is not None}
+    spans = ["".join(re.findall(r"\d+", name)) for name in names]
+    if sorted(spans) in (["1", "30", "7"], ["1", "28", "7"]):  # GA4's rolling users
+        return [candidates[spans.index("1")]]
+    ranks = {
+        column: float(metric)
+        for column, name in zip(candidates, names, strict=True)
+        if (metric := words.metric(name)) is not None
+    }
+    if not ranks:  # Search Console, in any language, has clicks, impressions, CTR and position
+        return candidates[:1] if len(names) == 4 and "ctr" in words.tokens(names[2]) else []
     if dating and not options.split_by and repeats_dates(table, dating):
         # One user is counted in several hours or channels, so users do not add up.
-        ranks = {
-            column: Metric.VIEWS + 0.5 if rank == Metric.USERS else rank
-            for column, rank in ranks.items()
-        }
-    if ranks:
-        best = min(ranks, key=lambda column: ranks[column])
-        return [best] if len(table.find(table.header[best])) == 1 else []
-    # Search Console, in any language: clicks, impressions, CTR and position.
-    return candidates[:1] if len(names) == 4 and "ctr" in words.tokens(names[2]) else []
+        ranks |= {column: Metric.VIEWS + 0.5 for column in ranks if ranks[column] == Metric.USERS}
+    return [min(ranks, key=lambda column: ranks[column])]
 
 
 def repeats_dates(table: Table, dating: Dating) -> bool:
     """Whether a day usually has several rows."""
     if dating.clock is not None or "hour" in words.units(table.header[dating.column]):
         return True
-    which, texts = table.distinct(dating.column)
-    days = {re.sub(r"[T ]\d+:.*", "", text) for text in texts[:100].to_pylist()}
-    return not dating.parts and (
-        len(texts) < 0.7 * len(which) or len(days) < 0.7 * min(len(texts), 100)
-    )
+    texts = table.grid.texts.take(table.codes(dating.column)[:_ROWS_SEEN])
+    days = pc.replace_substring_regex(texts, r"[T ]\d+:.*", "").unique()
+    return not dating.parts and len(days) < 0.7 * len(texts)
 
 
 def _is_counter(table: Table, column: int) -> bool:
     """Row numbers, and parts of the date such as the day of the week."""
     name = table.header[column]
-    if words.unit(name) or len(words.units(name)) > 1:
+    if words.is_calendar(name):
         return True
-    if name and not (len(name) < 20 and words.is_counter(name)):
-        return False
-    cells = table.grid.texts.take(table.grid.codes[table.rows[:20], column]).to_pylist()
-    numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
-    return len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
+    return (not name or words.is_counter(name)) and table.counts_up(column)

@@ -22,21 +22,22 @@ _MISSING = r"\.{1,3}|-{1,3}|[–—?]|#?n/?[adv]|n\.a\.|<na>|nan|nat|null|none|n
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|TL|kr\.?|zł|Kč)"
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,.' ’]\d{2,3})*[,.' ’]\d{3})(?:[.,]\d*)?|[.,]\d+"
-NUMBER = (
-    rf"(?P<before>[-+−(%]? ?(?:{_CURRENCY} ?[-−(]?)?)"
-    rf"(?P<digits>{_DIGITS})(?P<exponent>(?:[eE][-+]?\d+)?)"
-    rf"(?P<after> ?(?:%|{_CURRENCY})?[-)]?)"
+_NUMBER = (
+    rf"[-+−(%]? ?(?:{_CURRENCY} ?[-−(]?)?(?:{_DIGITS})(?:[eE][-+]?\d+)? ?(?:%|{_CURRENCY})?[-)]?"
 )
 
-_HALF_DAY = r"[ap]\.? ?m\.?|[上下]午|午[前後]|오[전후]"
+HALF_DAY = r"[ap]\.? ?m\.?|[上下]午|午[前後]|오[전후]"
 CLOCK = (
-    rf"(?P<early>(?:{_HALF_DAY})?) ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
-    rf"(?:[.,]\d+)? ?(?P<late>(?:{_HALF_DAY})?) ?(?P<zone>(?:z|utc|gmt)?(?:[-+]\d\d:?\d?\d?)?)"
-    r"(?: ?[a-z]{2,4}| \(.*\))?"
+    rf"(?P<early>{HALF_DAY}|) ?(?P<hour>\d\d?):(?P<minute>\d\d):?(?P<second>\d\d|)(?:[.,]\d+)?"
+    rf" ?(?P<late>{HALF_DAY}|) ?(?:z|utc|gmt)?"
+    r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d|))?(?: ?[a-z]{2,4}| \(.*\))?"
 )
 
 _WORD = r"[\pL\pM]{2,}\.?"
-_ENGLISH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,4}(?:ry|ber)|ch|il|e|y|ust|t)?\.?"
+_ENGLISH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:[a-z]{0,4}(?:ry|ber)|ch|il|ust|[eyt])?\.?"
+)
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DATES = (
     r"\d{1,4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d{1,4} ?[.日일]?",
@@ -47,7 +48,7 @@ _DATES = (
     rf"{_WORD}[-/ ]{_DAY}[-/, ]+\d{{4}}|\d{{4}}\.?[-/ ]{_WORD}[-/ ]{_DAY}",
     rf"{_ENGLISH}[-/, ']+{_DAY}(?:\d\d|, \d\d)?|(?:{_DAY}|\d{{4}})[-/ ]{_ENGLISH}",
 )
-_ONE_DATE = rf"(?:{_WORD},? )?(?:{'|'.join(_DATES)})(?: ?\(\pL+\)|,? \pL{{2,9}})?"
+_ONE_DATE = rf"(?:{_WORD},? )?(?:{'|'.join(_DATES)})(?: ?\(\pL+\)|,? \pL{{2,9}}|\p{{Han}}{{3}})?"
 _DATE = rf"{_ONE_DATE}(?:(?:t|,? ){CLOCK}|(?: ?[-–~,/] ?| ){_ONE_DATE})?"
 
 
@@ -55,7 +56,7 @@ def classify(texts: pa.Array) -> NDArray[np.uint8]:
     """The kind of each text."""
     texts = plain(texts)
     kinds = np.full(len(texts), Kind.TEXT, np.uint8)
-    kinds[matches(texts, NUMBER)] = Kind.NUMBER
+    kinds[matches(texts, _NUMBER)] = Kind.NUMBER
     others = np.flatnonzero(kinds == Kind.TEXT)
     texts = pc.utf8_lower(texts.take(others))
     patterns = {Kind.DATE: _DATE, Kind.CLOCK: CLOCK, Kind.MISSING: _MISSING, Kind.EMPTY: ""}

@@ -10,14 +10,15 @@ from regimewatch.tasks.files import limits
 from regimewatch.tasks.files.assembling import dated_reading, undated_reading
 from regimewatch.tasks.files.choosing import choose_table
 from regimewatch.tasks.files.columns import choose_columns
-from regimewatch.tasks.files.formats import SUFFIXES, read_grids
+from regimewatch.tasks.files.dates.finding import dating_beside
+from regimewatch.tasks.files.dates.timeline import Timeline
+from regimewatch.tasks.files.formats.opening import SUFFIXES, read_grids
 from regimewatch.tasks.files.layout import find_tables
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.periods import shift
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.files.rows import dated_rows, undated_rows
 from regimewatch.tasks.files.table import Table
-from regimewatch.tasks.files.timeline import Timeline
 
 __all__ = ["SUFFIXES", "read_file"]
 
@@ -42,7 +43,9 @@ def _read(tables: list[Table], options: ReadOptions) -> Reading:
         table = undated_rows(table, options)
     columns = choose_columns(table, dating, options)
     if dating:
-        table = dated_rows(table, dating, columns)
+        dating = dating_beside(table, dating, columns)
+        table, dropped = dated_rows(table, dating.column, columns)
+        notes += dropped
         reading = dated_reading(
             table, dating.read(table, options), columns, dating.columns, options
         )
@@ -55,5 +58,5 @@ def _read(tables: list[Table], options: ReadOptions) -> Reading:
     else:
         reading = undated_reading(table, columns, options)
     if not (options.column or options.columns):
-        notes.append(f"Read the column {' + '.join(map(repr, reading.column))}.")
+        notes.insert(0, f"Read the column {' + '.join(map(repr, reading.column))}.")
     return replace(reading, notes=(*notes, *reading.notes))

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 from regimewatch.tasks.files import words
 from regimewatch.tasks.files.table import Table
@@ -19,14 +20,19 @@ _OMITTING_TOOLS = {
 }
 
 
-def stated_range(table: Table) -> tuple[date, date] | None:
+class Range(NamedTuple):
+    start: date
+    end: date
+
+
+def stated_range(table: Table) -> Range | None:
     """The range in the nearest comments above, which Google words in the user's language."""
     ends: list[date] = []
     for remark in reversed(table.remarks):
         days = _days(remark) if remark.startswith("#") and not _EXPORTED.match(remark) else []
         ends = days[:2] if len(days) > 1 else days + ends
         if len(ends) == 2:
-            return (ends[0], ends[1]) if ends[0] <= ends[1] else None
+            return Range(*ends) if ends[0] <= ends[1] else None
     return None
 
 

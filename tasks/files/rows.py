@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import words
-from regimewatch.tasks.files.dating import Dating
-from regimewatch.tasks.files.kinds import Kind
+from regimewatch.tasks.files.cells import Cells
+from regimewatch.tasks.files.kinds import Kind, matches
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.remarks import stated_range
 from regimewatch.tasks.files.table import Table, listed
@@ -16,66 +15,73 @@ from regimewatch.tasks.files.table import Table, listed
 _MOST_SUMMARIES = 6  # rows such as total, mean and maximum, at either end
 
 
-def dated_rows(table: Table, dating: Dating, columns: Sequence[int]) -> Table:
-    """Without totals and notes. A row with a value and no date is never dropped from the middle."""
-    _check_end(table, dating.column)
-    dated = dating.is_dated(table)
-    if not dated.any():
-        raise table.fault(
-            0, dating.column, "is not a date. Set date_column to the column of dates."
-        )
-    undated = np.flatnonzero(~dated)
-    kinds = table.grid.kinds[table.grid.codes[table.rows[undated]][:, columns]]
-    first, last = dated.argmax(), len(dated) - 1 - dated[::-1].argmax()
-    for row in undated[(kinds == Kind.NUMBER).any(axis=1)]:
-        at_an_end = row < first <= _MOST_SUMMARIES or len(dated) - 1 - _MOST_SUMMARIES <= last < row
-        if not (at_an_end or _is_total(table, row)):
-            raise table.fault(
-                row,
-                dating.column,
-                "is not a date, yet the row has a value. Give it its date, or delete it.",
-            )
-    for row in _unsure(table, dating.column, dated, first, last):
-        dated[row] = (
-            table.grid.kinds[table.grid.codes[table.rows[row], columns]] == Kind.NUMBER
-        ).any() and not _is_total(table, row)
-    return _check_widths(table.only(dated))
+def dated_rows(table: Table, date_column: int, columns: Sequence[int]) -> tuple[Table, list[str]]:
+    """Without totals and notes. A value that lacks its date is never dropped from the middle."""
+    _check_end(table, date_column)
+    dates = Cells.of(table, date_column)
+    is_date = (dates.kinds >= Kind.NUMBER)[dates.which]
+    # Text with a digit may be a date in a rare spelling, or a note such as "Total for 30 days".
+    has_digit = matches(dates.texts, r".*\d.*")
+    others = np.flatnonzero(~is_date)
+    valued = others[(table.cell_kinds(others, columns) == Kind.NUMBER).any(axis=1)]
+    unexplained = np.array([row for row in valued if not _is_total(table, row)], int)
+    is_date[unexplained] = has_digit[dates.which[unexplained]]
+    if table.kinds[date_column] == Kind.NUMBER:
+        is_date &= (dates.kinds != Kind.DATE)[dates.which]
+    if not is_date.any():
+        raise table.fault(0, date_column, "is not a date. Set date_column to the column of dates.")
+
+    first, last = np.flatnonzero(is_date)[[0, -1]]
+    for row in unexplained[~is_date[unexplained]]:
+        leads = row < first <= _MOST_SUMMARIES
+        trails = row > last >= len(is_date) - 1 - _MOST_SUMMARIES
+        if not (leads or trails):
+            problem = "is not a date, yet the row has a value. Give it its date, or delete it."
+            raise table.fault(row, date_column, problem)
+    dropped = [table.place(row) for row in valued[~is_date[valued]][:_MOST_SUMMARIES]]
+    notes = [f"Left out as a total, having no date: {', '.join(dropped)}."] if dropped else []
+    return _check_widths(table.only(is_date)), notes
 
 
 def undated_rows(table: Table, options: ReadOptions) -> Table:
-    """Rows in order of time. Rows labelled by page or channel are a breakdown, not a series."""
+    """Rows that may be taken to follow each other in time, without a total at either end."""
     if options.date_column is not None:
         table.column(options.date_column, "date_column")
-    totals = [row for row in {0, len(table.rows) - 1} if _is_total(table, row)]
+    if options.start_date is None:
+        _check_is_sequence(table, options)
+    keep = np.ones(len(table.rows), bool)
+    keep[[0, -1]] = not _is_total(table, 0), not _is_total(table, -1)
+    return _check_widths(table.only(keep) if keep.any() else table)
+
+
+def _check_is_sequence(table: Table, options: ReadOptions) -> None:
+    """Rows of pages or channels are a breakdown, and unread dates may run backwards."""
+    for column, name in enumerate(table.header):
+        if words.key(name) == "date" and not table.counts_up(column):
+            problem = (
+                "is not a date in a known spelling. Write it like 2025-01-31, or set start_date."
+            )
+            raise table.fault(0, column, problem)
     labelled = table.kinds[0] == Kind.TEXT and len(table.header) > 1
-    if options.start_date is None and (labelled or stated_range(table) or options.split_by):
+    if labelled or stated_range(table) or options.split_by:
+        names = listed([name for name in table.header if name] or table.names)
         raise InputError(
-            f"it has no date column, only {listed(list(filter(None, table.header)) or table.names)}. Export it with the date as a "
-            "dimension, or set date_column. If its rows are successive days, set start_date."
+            f"it has no date column, only {names}. Export it with the date as a dimension, or set "
+            "date_column. If its rows are successive days, set start_date."
         )
-    return _check_widths(table.only(~np.isin(np.arange(len(table.rows)), totals)))
-
-
-def _unsure(
-    table: Table, column: int, dated: NDArray[np.bool_], first: int, last: int
-) -> list[int]:
-    """Text with a digit may be a mistyped date, or a note such as "Total for 30 days"."""
-    if table.kinds[column] == Kind.TEXT:
-        return [first, last]
-    return list(np.flatnonzero(dated & (table.cell_kinds(column) == Kind.TEXT))[:1000])
 
 
 def _is_total(table: Table, row: int) -> bool:
-    cells = table.grid.row(table.rows[row])
-    return any(words.is_total(word) for cell in cells for word in (cell, *words.tokens(cell)[:1]))
+    cells = list(filter(None, table.grid.row(table.rows[row])))
+    opening = words.tokens(cells[0])[:1] if cells else []
+    return any(map(words.is_total, cells + opening))
 
 
-def _check_end(table: Table, column: int) -> None:
-    last = len(table.rows) - 1
-    ends_file = table.rows[last] == len(table.grid.codes) - 1
-    if table.grid.cut_off and ends_file and table.text(last, column)[:1].isdigit():
+def _check_end(table: Table, date_column: int) -> None:
+    ends_file = table.rows[-1] == len(table.grid.codes) - 1
+    if table.grid.cut_off and ends_file and table.text(-1, date_column)[:1].isdigit():
         raise InputError(
-            f"it stops in the middle of {table.place(last)}, so it is cut off or still being "
+            f"it stops in the middle of {table.place(-1)}, so it is cut off or still being "
             "written. Export it again, or finish the row."
         )
 
@@ -84,13 +90,13 @@ def _check_widths(table: Table) -> Table:
     """An unquoted 1,234 makes two cells, and moves those after it."""
     if table.header_row is None:
         return table
-    grid = table.grid
-    longer = np.flatnonzero(grid.lengths[table.rows] > grid.lengths[table.header_row])
+    lengths = table.grid.lengths
+    longer = np.flatnonzero(lengths[table.rows] > lengths[table.header_row])
     named = max((column for column, name in enumerate(table.header) if name), default=0)
-    spilled = (grid.kinds[grid.codes[table.rows[longer], named + 1 :]] == Kind.NUMBER).any(axis=1)
-    if spilled.any():
+    beyond = table.cell_kinds(longer, range(named + 1, len(table.header)))
+    if len(spilled := longer[(beyond == Kind.NUMBER).any(axis=1)]):
         raise InputError(
-            f"{table.place(longer[spilled.argmax()])} has more cells than the header has names. "
-            f"If a number or a name holds a {grid.separator!r}, put it in quotes."
+            f"{table.place(spilled[0])} has more cells than the header has names. If a number or "
+            f"a name holds a {table.grid.separator or ','!r}, put it in quotes."
         )
     return table

@@ -1,13 +1,12 @@
 """One table of a grid: its names, its rows and the remarks above it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError
@@ -47,13 +46,15 @@ class Table:
     def codes(self, column: int) -> NDArray[np.int32]:
         return self.grid.codes[:, column][self.rows]
 
-    def cell_kinds(self, column: int) -> NDArray[np.uint8]:
-        return self.grid.kinds[self.codes(column)]
+    def cell_kinds(self, rows: NDArray[np.intp], columns: Sequence[int]) -> NDArray[np.uint8]:
+        codes = self.grid.codes[np.ix_(self.rows[rows], np.array(columns, int))]
+        return np.asarray(self.grid.kinds[codes])
 
-    def distinct(self, *columns: int) -> tuple[NDArray[np.intp], pa.Array]:
-        """The columns' distinct texts, and which of them each cell holds, column after column."""
-        which, codes = pd.factorize(np.concatenate([self.codes(column) for column in columns]))
-        return which, self.grid.texts.take(codes)
+    def counts_up(self, column: int) -> bool:
+        """Whether the column starts like row numbers."""
+        cells = self.grid.texts.take(self.grid.codes[self.rows[:20], column]).to_pylist()
+        numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{1,5}", cell)]
+        return len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
 
     def text(self, row: int, column: int) -> str:
         return str(self.grid.texts[self.grid.codes[self.rows[row], column]].as_py())
@@ -63,17 +64,19 @@ class Table:
 
     def find(self, name: str) -> list[int]:
         """The columns of this name; failing that, those that differ in case or punctuation."""
-        exact = [column for column, other in enumerate(self.names) if other == name]
-        wanted = words.key(name)
-        return exact or [at for at, other in enumerate(self.names) if words.key(other) == wanted]
+        if exact := [column for column, other in enumerate(self.names) if other == name]:
+            return exact
+        return [at for at, other in enumerate(self.names) if words.key(other) == words.key(name)]
 
     def column(self, name: str, setting: str) -> int:
         match self.find(name):
             case [column]:
                 return column
             case []:
+                choices = listed(self.names)
+                garbled = "" if choices.isascii() else " If those look garbled, set encoding."
                 raise InputError(
-                    f"it has no column {name!r}. Set {setting} to one of {listed(self.names)}."
+                    f"it has no column {name!r}. Set {setting} to one of {choices}.{garbled}"
                 )
             case _:
                 raise InputError(f"several columns are named {name!r}. Rename all but one.")

@@ -2,8 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from typing import Literal
+
+from regimewatch.tasks.files.options import Period
+
+Unit = Period | Literal["hour"]
 
 
 class Metric(IntEnum):
@@ -77,9 +83,10 @@ _METRICS = {
     Metric.VALUE: _keys("value, y, count, total, obs_value, Wert, Anzahl, valeur, valor, valore"),
 }
 
-_UNITS = {
+_UNITS: dict[Unit, frozenset[str]] = {
     "hour": _keys(
-        "hour, Stunde, heure, hora, ora, uur, godzina, hodina, timme, saat, час, jam, 時間, 小时, 시간"
+        """hour, Stunde, heure, hora, ora, uur, godzina, hodina, timme, saat, час, jam, 時間, 小时,
+        시간"""
     ),
     "day": _keys(
         """day, Tag, jour, día, giorno, dag, dzień, den, deň, dan, gün, день, ден, nap, zi, ziua,
@@ -113,7 +120,7 @@ _RATES = _keys(
     """rate, avg, average, mean, median, per, ratio, percent, pct, ctr, position, rank, duration,
     price, close, open, high, low, yield, index, temp, temperature, balance, taux, tasa, taxa"""
 )
-_NEW_AND_RETURNING = ["new", "returning"]
+_MIXED = _keys("metric, measure, variable, indicator, series, ticker, symbol")
 
 
 def metric(name: str) -> Metric | None:
@@ -129,22 +136,43 @@ def is_rate(name: str) -> bool:
     return "%" in name or metric(name) == Metric.PRICE or not _RATES.isdisjoint(tokens(name))
 
 
-def are_new_and_returning(names: list[str]) -> bool:
-    return sorted(map(key, names)) == _NEW_AND_RETURNING
+def mixes_measures(name: str, labels: Iterable[str]) -> bool:
+    """Whether a column's labels name different things to measure, rather than parts of one."""
+    return key(name) in _MIXED or sum(map(is_count, labels)) > 1
 
 
-def unit(name: str) -> str | None:
+def unit(name: str) -> Unit | None:
     """The unit of time that is the whole name, as in "Year"."""
     return next((unit for unit, names in _UNITS.items() if key(name) in names), None)
 
 
-def units(name: str) -> list[str]:
+def units(name: str) -> list[Unit]:
     """The units of time that a name mentions, as in "Nth week" or "Year + month"."""
     return [unit for unit, words in _UNITS.items() if _mentions(name, words)]
 
 
+def is_calendar(name: str) -> bool:
+    """Whether the name is like "Month" or "Day of week", and not like "/week-in-a-day"."""
+    if "/" in name or len(tokens(name)) > 3:
+        return False
+    return unit(name) is not None or len(units(name)) > 1
+
+
+def is_time(name: str) -> bool:
+    return key(name) in _DATES
+
+
 def is_date(name: str) -> bool:
     return _mentions(name, _DATES) or bool(units(name))
+
+
+def names_dates(name: str) -> bool:
+    """True of "Date" and "Nth day", but not of "30 days", "Time on page" or "Users per day"."""
+    found = tokens(name)
+    is_span = name[:1].isdigit() or any(word.isdigit() and len(word) < 4 for word in found)
+    is_duration = "time" in found and len(found) > 2
+    is_measure = any(map(is_count, found)) or (is_rate(name) and not is_ordinal(name))
+    return is_date(name) and not (is_span or is_duration or is_measure)
 
 
 def is_ordinal(name: str) -> bool:
@@ -153,11 +181,11 @@ def is_ordinal(name: str) -> bool:
 
 
 def is_counter(name: str) -> bool:
-    return key(name) in _COUNTERS or is_date(name)
+    return key(name) in _COUNTERS or key(name) in _DATES
 
 
 def is_total(label: str) -> bool:
-    return key(label) in _TOTALS
+    return key(label) in _TOTALS and "/" not in label  # "/all" is a page
 
 
 def _mentions(name: str, words: frozenset[str]) -> bool:

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-import charset_normalizer
 import pyarrow as pa
 import pyarrow.compute as pc
+from bs4 import UnicodeDammit
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import limits
-from regimewatch.tasks.files.delimited import read_delimited
+from regimewatch.tasks.files.formats.delimited import read_delimited
+from regimewatch.tasks.files.formats.json_tables import read_json
 from regimewatch.tasks.files.grid import Grid, build_grid, grid_of_values
-from regimewatch.tasks.files.json_tables import read_json
 from regimewatch.tasks.files.options import ReadOptions
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet")
@@ -57,21 +57,20 @@ def _single(data: bytes, options: ReadOptions) -> list[Grid]:
         return []
     if _MARKUP.match(data):
         raise InputError("it is a web page or XML, not a table. Export it as CSV, JSON or xlsx.")
+    if data.count(b"\0", 0, 1000) > 2 or data.startswith(b"%PDF"):
+        raise InputError(
+            "it is not text, nor a workbook, Parquet or zip file. Export it as CSV, or set "
+            'encoding if it is text after all, such as encoding = "utf-16-le".'
+        )
     if _JSON.match(data):
         return _unpack("JSON", lambda: read_json(data))
     return _unpack("CSV", lambda: [read_delimited(data, options.decimal)])
 
 
 def _utf8(data: bytes, encoding: str | None) -> bytes:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=[encoding] if encoding else None
-    ).best()
-    if match is None:
-        raise InputError(
-            f"it is not text in {encoding or 'any known encoding'}, nor a workbook, Parquet or "
-            'zip file. If it is text, set encoding, such as encoding = "cp1252".'
-        )
-    return str(match).encode()
+    """Statistics misjudge a header and digits, even valid UTF-8, so they get the last word only."""
+    text = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
+    return (text.unicode_markup or "").encode()
 
 
 def _gzip(data: bytes, options: ReadOptions) -> list[Grid]:
@@ -97,7 +96,7 @@ def _workbook(data: bytes) -> list[Grid]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = map(book.get_sheet_by_name, book.sheet_names)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
     return [
         replace(grid_of_values(sheet.to_python(skip_empty_area=False)), name=sheet.name)
         for sheet in sheets

@@ -13,6 +13,8 @@ from regimewatch.tasks.files.grid import Grid, grid_of_values
 
 Record = dict[str, Any]
 
+_MOST_LABELS = 8
+
 
 def read_json(data: bytes) -> list[Grid]:
     document = _parse(data.decode())
@@ -62,7 +64,8 @@ def _grids(node: Any, name: str) -> Iterator[Grid]:
             rows = (item if isinstance(item, list) else [item] for item in node)
             yield replace(grid_of_values(rows), name=name)
         case dict() if _is_index(node):
-            yield _records(name, [{"": key, **_flat(item)} for key, item in node.items()])
+            keyed = [{"": key, **_flat(row)} for key, item in node.items() for row in _rows(item)]
+            yield _records(name, keyed)
         case dict():
             yield from _fields(node, name)
 
@@ -82,6 +85,12 @@ def _fields(node: Record, name: str) -> Iterator[Grid]:
             yield from _grids(item, key)
 
 
+def _rows(node: Any) -> list[Any]:
+    """Under a date there may be a record, a list of records, or an empty list on a quiet day."""
+    is_records = isinstance(node, list) and all(isinstance(item, dict) for item in node)
+    return node if is_records else [node]
+
+
 def _is_index(node: Any) -> bool:
     """Whether the keys are dates or positions, rather than names."""
     return isinstance(node, dict) and bool(node) and all(key[:1].isdigit() for key in node)
@@ -94,9 +103,8 @@ def _is_column(node: Any) -> bool:
 
 def _has_tables(node: Record) -> bool:
     """Whether this wraps series, where a record would hold at most a few labels in a list."""
-    return any(isinstance(item, list) and len(item) > 8 for item in node.values()) or (
-        "indicators" in node
-    )
+    lists = (item for item in node.values() if isinstance(item, list))
+    return "indicators" in node or any(len(item) > _MOST_LABELS for item in lists)
 
 
 def _flat(node: Any, name: str = "") -> Record:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files.grid import Grid, build_grid
@@ -24,8 +26,11 @@ _BLOCK_BYTES = 2**25  # Arrow makes a chunk for each column of a block, and file
 
 def read_delimited(data: bytes, decimal: str | None) -> Grid:
     """The cells of UTF-8 text. Arrow reads the rows of the usual width, and `csv` the others."""
-    sample = [line.decode(errors="ignore") for line in _first_lines(data)]
-    separator = _separator(sample, decimal)
+    sample = _first_lines(data)
+    if _are_spaced(sample) and not re.search("[\t;|,]", sample[0]):
+        data = re.sub(rb"(?<=\S) +(?=\S)", b"\t", data)
+        sample = _first_lines(data)
+    separator = _NO_SEPARATOR if _is_one_column(sample, decimal) else _separator(sample)
     widths = Counter(len(_split(line, separator)) for line in sample)
     names = [str(index) for index in range(widths.most_common(1)[0][0])]
     loose: dict[int, list[str]] = {}
@@ -38,7 +43,10 @@ def read_delimited(data: bytes, decimal: str | None) -> Grid:
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=keep,
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
@@ -48,8 +56,9 @@ def read_delimited(data: bytes, decimal: str | None) -> Grid:
     return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
 
 
-def _first_lines(data: bytes) -> list[bytes]:
-    return [line for line in data[:_SAMPLE_BYTES].splitlines() if line.strip()][:_SAMPLE_LINES]
+def _first_lines(data: bytes) -> list[str]:
+    lines = [line for line in data[:_SAMPLE_BYTES].splitlines() if line.strip()] or [b""]
+    return [line.decode(errors="ignore") for line in lines[:_SAMPLE_LINES]]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -60,10 +69,24 @@ def _split(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def _separator(lines: list[str], decimal: str | None) -> str:
+def _is_one_column(lines: list[str], decimal: str | None) -> bool:
+    """Under a lone name, 1,5 is a number, unless the parts before the commas count up."""
+    if not _has_data(lines[1:]).all():
+        return False
+    leading = [line.partition(",")[0] for line in lines[1:] if "," in line]
+    counts_up = len(leading) > 5 and leading == sorted(set(leading), key=lambda n: (len(n), n))
+    return decimal == "," or not ("," in lines[0] or counts_up)
+
+
+def _are_spaced(lines: list[str]) -> bool:
+    """Columns lined up with spaces, as programs print them."""
+    rows = [line.split() for line in lines[1:]]
+    cells = [cell for row in rows for cell in row]
+    return bool(cells and _has_data(cells).all() and not _has_data(lines[1:]).any())
+
+
+def _separator(lines: list[str]) -> str:
     """The separator that sets a number or a date apart in the most lines."""
-    if decimal == "," and _has_data(lines[1:]).all():
-        return _NO_SEPARATOR
 
     def lines_with_data(separator: str) -> int:
         rows = [_split(line, separator)[:20] for line in lines if separator in line]
@@ -74,7 +97,7 @@ def _separator(lines: list[str], decimal: str | None) -> str:
     return next((key for key, n in counts.items() if n > 0.8 * max(counts.values())), ",")
 
 
-def _has_data(cells: list[str]) -> np.ndarray:
+def _has_data(cells: list[str]) -> NDArray[np.bool_]:
     return classify(pa.array([cell.strip() for cell in cells], pa.string())) >= Kind.NUMBER
 
 

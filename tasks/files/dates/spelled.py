@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from regimewatch.tasks.files.months import find_months
+from regimewatch.tasks.files.dates.months import find_months
 from regimewatch.tasks.files.options import Period, ReadOptions
 from regimewatch.tasks.files.periods import Days, count_periods, infer_period
+from regimewatch.tasks.files.remarks import Range
 
 _NUMBERS = re.compile(r"\d+")
 _WORDS = re.compile(r"[^\d\s.,/'()-]{2,}")
@@ -31,7 +32,15 @@ class DateError(Exception):
 @dataclass(frozen=True)
 class _Cell:
     numbers: list[str]
-    month: int | None
+    month: int | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.numbers) + bool(self.month) < 3
+
+    @property
+    def has_long_year(self) -> bool:
+        return any(len(number) == 4 for number in self.numbers)
 
     def parts(self, order: str) -> Parts | None:
         """Year, month and day. A year of four digits and a month's name overrule the order."""
@@ -53,12 +62,12 @@ class _Cell:
 
 
 def parse_dates(
-    texts: list[str], options: ReadOptions, stated: tuple[date, date] | None
+    texts: list[str], options: ReadOptions, stated: Range | None
 ) -> tuple[Days, Period | None]:
     """The day of each lower-case text, and the period if the spelling shows one."""
     texts, period = _spell_out_periods(texts, options)
     cells = _cells(texts)
-    year = options.year or (stated[0].year if stated else None)
+    year = options.year or (stated.start.year if stated else None)
     readings = {
         order: _days([cell.parts(order) for cell in cells], year or _LEAP_YEAR)
         for order in _orders(texts, cells, options.day_first)
@@ -69,15 +78,14 @@ def parse_dates(
         hint = "" if options.day_first is None else ", or change day_first"
         problem = f"is not a date written like the others. Correct the cell{hint}."
         raise DateError(int(np.isnat(nearest).argmax()), problem)
-    for index, cell in enumerate(cells if year is None else ()):
-        if len(cell.numbers) + bool(cell.month) < 3 and max(map(len, cell.numbers)) < 4:
-            raise DateError(index, "has no year. Set year to that of the file's earliest date.")
-    if all(
-        len(cell.numbers) + bool(cell.month) == 2 and max(map(len, cell.numbers)) == 4
-        for cell in cells
-    ):
-        period = "month"
-    return _choose(valid, stated), period
+    yearless = [cell.is_partial and not cell.has_long_year for cell in cells]
+    if year is None and any(yearless):
+        problem = "has no year. Set year to that of the file's earliest date."
+        raise DateError(yearless.index(True), problem)
+    if any(yearless) and not all(yearless):
+        raise DateError(yearless.index(True), "has no year, unlike the others. Correct the cell.")
+    monthly = all(cell.is_partial and cell.has_long_year for cell in cells)
+    return _choose(valid, stated), "month" if monthly else period
 
 
 def _spell_out_periods(texts: list[str], options: ReadOptions) -> tuple[list[str], Period | None]:
@@ -102,28 +110,23 @@ def _monday(year: int, week: int) -> str:
 
 
 def _cells(texts: list[str]) -> list[_Cell]:
-    numbers = [_NUMBERS.findall(text) for text in texts]
-    named = {
-        index: found
-        for index, text in enumerate(texts)
-        if len(numbers[index]) < 3 and (found := _WORDS.findall(text))
-    }
-    months = dict(zip(named, find_months(list(named.values())), strict=True)) if named else {}
-    return [
-        _Cell([] if index in months and not months[index] else found, months.get(index))
-        for index, found in enumerate(numbers)
-    ]
+    """Words matter only where fewer than three numbers leave the month to be named."""
+    cells = [_Cell(_NUMBERS.findall(text)) for text in texts]
+    worded = [at for at, cell in enumerate(cells) if cell.is_partial and _WORDS.search(texts[at])]
+    months = find_months([_WORDS.findall(texts[at]) for at in worded]) if worded else []
+    for at, month in zip(worded, months, strict=True):
+        cells[at] = _Cell(cells[at].numbers if month else [], month)
+    return cells
 
 
 def _orders(texts: list[str], cells: list[_Cell], day_first: bool | None) -> list[str]:
-    if all(cell.numbers and len(cell.numbers[0]) == 4 for cell in cells) or re.search(
-        "[月월]", texts[0]
-    ):
+    """The orders that the texts allow. Year, month, day is a rival only for years like 24."""
+    east_asian = re.search("[月월]", texts[0])
+    if east_asian or all(cell.numbers and len(cell.numbers[0]) == 4 for cell in cells):
         return ["ymd"]
     if day_first or all(cell.month for cell in cells):
         return ["dmy"]
-    short_years = not any(len(number) == 4 for cell in cells for number in cell.numbers)
-    orders = ["mdy", "ymd"] if short_years else ["mdy"]
+    orders = ["mdy"] if any(cell.has_long_year for cell in cells) else ["mdy", "ymd"]
     return orders if day_first is False else ["dmy", *orders]
 
 
@@ -146,7 +149,7 @@ def _days(parts: list[Parts | None], first_year: int) -> Days:
     return np.where(real & (years >= 1000) & (years <= 2200), result, np.datetime64("NaT", "D"))
 
 
-def _choose(readings: list[Days], stated: tuple[date, date] | None) -> Days:
+def _choose(readings: list[Days], stated: Range | None) -> Days:
     """Of several orders that give real dates, the one that alone makes an unbroken calendar."""
     if stated:
         first, last = map(np.datetime64, stated)

@@ -1,13 +1,14 @@
 """Month names, from Unicode's locale data."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 from regimewatch.tasks.files.words import key
 
-_LANGUAGES = """en de fr es pt it nl pl tr ru uk cs sk sv da nb fi hu ro el id ms ca hr sl sr bg lt lv
-    et ar he hi th"""
-_SPREADSHEET_SPELLINGS = {"de": {"mrz": 3, "jan": 1, "janner": 1}, "es": {"set": 9}}
+_LANGUAGES = """en de fr es pt it nl pl tr ru uk cs sk sv da nb fi hu ro el id ms ca hr sl sr bg
+    lt lv et ar he hi th"""
+_SPREADSHEET_SPELLINGS = {"de": {"mrz": 3, "janner": 1}, "es": {"set": 9}}
 
 
 def find_months(cells: Sequence[Sequence[str]]) -> list[int | None]:
@@ -34,12 +35,7 @@ def _names(language: str) -> dict[str, int]:
         for width in ("wide", "abbreviated")
         for month, name in context[width].items()
     }
-    clipped = {name[:length]: month for name, month in names.items() for length in (3, 4)}
-    clashing = {
-        name[:length]
-        for name, month in names.items()
-        for length in (3, 4)
-        if clipped[name[:length]] != month
-    }
-    sure = {name: month for name, month in clipped.items() if name not in clashing}
-    return sure | names | _SPREADSHEET_SPELLINGS.get(language, {})
+    clipped = {(name[:length], month) for name, month in names.items() for length in (3, 4)}
+    uses = Counter(name for name, _ in clipped)
+    short = {name: month for name, month in clipped if uses[name] == 1}
+    return short | names | _SPREADSHEET_SPELLINGS.get(language, {})

@@ -1,0 +1,1 @@
+"""From the columns that date a table to a time for each row."""

@@ -1,0 +1,76 @@
+"""A column of written dates, which may carry a time of day or be ranges."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from regimewatch.tasks.files import words
+from regimewatch.tasks.files.cells import Cells
+from regimewatch.tasks.files.dates.clock import at_times
+from regimewatch.tasks.files.dates.spelled import DateError, parse_dates
+from regimewatch.tasks.files.dates.timeline import Timeline
+from regimewatch.tasks.files.kinds import CLOCK, HALF_DAY, matches, plain
+from regimewatch.tasks.files.options import ReadOptions
+from regimewatch.tasks.files.remarks import stated_range
+from regimewatch.tasks.files.table import Table
+
+WEEK_NUMBER = "is a week's number, and tools number weeks differently. Export dates or ISO weeks."
+
+_RANGE = re.compile(r"(?:from )?(.*\d.*?)(?: [-–] | ?[–~] ?| to |(?<=-\d\d)[,/](?=\d{4}-))(.*\d.*)")
+_FROM_THE_TIME = rf"(t|,? )(({HALF_DAY}) ?)?\d\d?:.*"
+_UP_TO_THE_TIME = r"^[^:]*[\d.)日일],?[t ]"
+
+
+def read_stamps(cells: Cells, options: ReadOptions) -> Timeline:
+    texts = pc.utf8_lower(plain(cells.texts))
+    timed = matches(texts, f".*[t ]{CLOCK}")
+    dates = pc.if_else(timed, pc.replace_substring_regex(texts, _FROM_THE_TIME, ""), texts)
+    encoded = dates.dictionary_encode()
+    which, spelled = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+    ranges = [found for text in spelled if (found := _RANGE.fullmatch(text))]
+    are_ranges = len(ranges) == len(spelled)
+    if are_ranges:
+        spelled = [_with_year(*found.groups()) for found in ranges]
+    try:
+        days, period = parse_dates(spelled, options, stated_range(cells.table))
+    except DateError as error:
+        raise cells.fault(which == error.index, error.problem) from None
+    stamps = days[which].astype("M8[s]")
+    if timed.any():
+        times = pc.replace_substring_regex(texts, _UP_TO_THE_TIME, "")
+        stamps = at_times(stamps, pc.if_else(timed, times, "0:00"))
+    last_day = _range_end(ranges[days.argmax()][2]) if are_ranges else None
+    return Timeline(stamps[cells.which], period, last_day)
+
+
+def read_parts(table: Table, year: int, parts: Sequence[int], options: ReadOptions) -> Timeline:
+    """Dates spread over columns: the year, then a quarter, a month, or a month and a day."""
+    unit = words.unit(table.header[parts[0]])
+    if unit == "week":
+        raise table.fault(0, parts[0], WEEK_NUMBER)
+    columns = [table.grid.texts.take(table.codes(column)) for column in (year, *parts)]
+    joined = pc.binary_join_element_wise(*columns, "-q" if unit == "quarter" else "-")
+    encoded = pc.replace_substring_regex(joined, r"(?i)(q)q|\.0\b", r"\1").dictionary_encode()
+    cells = Cells.of(table, parts[0])
+    return read_stamps(
+        replace(cells, texts=encoded.dictionary, which=encoded.indices.to_numpy()), options
+    )
+
+
+def _with_year(start: str, end: str) -> str:
+    """In "Dec 29 - Jan 4, 2025" the start has no year of its own, and lies in the one before."""
+    year = re.search(r"\d{4}", end)
+    if not year or re.search(r"\d{4}", start):
+        return start
+    return f"{start} {int(year[0]) - ('dec' in start and 'jan' in end)}"
+
+
+def _range_end(text: str) -> np.datetime64 | None:
+    try:
+        days, _ = parse_dates([text], ReadOptions(), None)
+    except DateError:
+        return None
+    return np.datetime64(days[0])
