@@ -83,7 +83,7 @@ def _level(panel: Axes, timeline: Timeline, shown: slice) -> None:
         return
     # A gap at each change, so that no line suggests a path from one regime to the next.
     index = timeline.index[shown]
-    starts = np.flatnonzero(index.isin([regime.start_date for regime in timeline.regimes]))
+    starts = np.flatnonzero(index.isin([regime.start_date for regime in timeline.regimes[1:]]))
     pieces = np.split(_at(timeline, index), starts), np.split(timeline.level[shown], starts)
     for dates, level in zip(*pieces, strict=True):
         panel.plot(dates, level, color=BLUE, linewidth=2, solid_capstyle="round")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
+from regimewatch.models.comparison import compare_blocks
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.summary import regime_table, remarks, summarize
 from regimewatch.tasks.timeline import Timeline
@@ -27,6 +28,10 @@ class Result(Fit):
     def summary(self) -> str:
         """How many regimes there are, and the latest change, in plain words."""
         return summarize(self)
+
+    def compare_blocks(self, most: int | None = None) -> pd.DataFrame:
+        """Log-likelihood, AIC, BIC and any R² of the exact fit with 1 to `most` blocks."""
+        return compare_blocks(self, most)
 
     def plot(self, title: str | None = None) -> "Figure":
         """Draw the data, its regimes and the change probability in a new pyplot figure."""

@@ -13,7 +13,7 @@ import typer
 from regimewatch.cli.common import day
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Basis, Errors, Method, ModelName, Options
-from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.errors import InputError, SettingsError
 from regimewatch.tasks.files.options import Combine, Decimal, Omitted, Period, ReadOptions
 
 if TYPE_CHECKING:
@@ -103,7 +103,12 @@ class Input:
         series, notes = _read(self.file, reading)
         if second is None:
             return Loaded(series, None, notes)
-        [x], more = _read(*second)
+        try:
+            [x], more = _read(*second)
+        except InputError as error:
+            if second[0] == self.file:
+                raise InputError(f"--against: there is no file {self.against}. {error}") from None
+            raise
         if second[0] != self.file:
             # Both files may call their column "Close", and their notes would be confused.
             x = x.rename(_in_file(x.name, second[0]))

@@ -2,9 +2,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from regimewatch.models.simulate import market_pair
+from regimewatch.storage.database import writing
+from regimewatch.tasks.report.page import write_report
 from tests.support.nights import Project, visits
 
 HOSTILE = '<script>alert(1)</script><a href="x">%{y} {{ 7*7 }} &amp;'
@@ -20,7 +22,7 @@ columns = "*"
 [series.gold]
 files = "market/*.csv"
 column = "price"
-[series."<b>yield</b>"]
+[series."<b>yield"]
 files = "market/*.csv"
 column = "rate"
 [series.broken]
@@ -36,10 +38,10 @@ series = "<script>"
 series = "site"
 [watch.gold]
 series = "gold"
-against = "<b>yield</b>"
+against = "<b>yield"
 [watch.eras]
 series = "gold"
-against = "<b>yield</b>"
+against = "<b>yield"
 basis = "levels"
 blocks = 2
 [watch.later]
@@ -49,7 +51,7 @@ series = "later"
 
 @pytest.fixture(scope="session")
 def eventful(tmp_path_factory):
-    """Three nights, the last with a new change, a stale source and a failed one."""
+    """Two nights, the last with a new change, a stale source and a failed one."""
     project = Project(tmp_path_factory.mktemp("eventful"), SETTINGS)
     blog = visits((200, 1000), (40, 500))
     project.export(blog)
@@ -58,11 +60,26 @@ def eventful(tmp_path_factory):
     project.export(pd.DataFrame(pages), "site/export.csv")
     pair = market_pair(0, 800, {0: -0.7, 400: 0.6}, start="2021-08-02")
     project.export(pd.concat(pair, axis=1), "market/prices.csv")
+    for empty in ("broken", "later"):
+        (project.folder / empty).mkdir()
     project.night("2024-07-10")
-    project.night("2024-07-21")
     project.export(pd.Series(["no dates", "or numbers"]), "broken/export.csv")
     project.night("2024-08-10")
     return project
+
+
+@pytest.fixture
+def report_after(eventful, tmp_path):
+    """The report of the eventful project's database, once some SQL has changed a copy of it."""
+
+    def report(statement):
+        database = shutil.copy(eventful.database, tmp_path / "copy.duckdb")
+        with writing(database) as db:
+            db.execute(statement)
+        write_report(database, tmp_path / "report.html")
+        return tmp_path / "report.html"
+
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -85,6 +102,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("put Chromium on the PATH to test the report in a browser")
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -42,7 +42,7 @@ def test_names_from_files_and_settings_stay_text(visit, report):
     page = visit(report)
     for watch in ("<script>", f"site/{HOSTILE}"):
         expect(card(page, watch).locator("h2")).to_contain_text(watch)
-    expect(card(page, "gold").locator(".annotation-text").nth(1)).to_have_text("<b>yield</b>")
+    expect(card(page, "gold").locator(".annotation-text").nth(1)).to_have_text("<b>yield")
     expect(page.locator(".news.stale")).to_contain_text("<script>")
     assert page.locator("a:not([href^='#'])").count() == 0
 
@@ -60,8 +60,11 @@ def test_hover_tells_values_and_a_drag_zooms_until_a_double_click(visit, report)
     expect(blog.locator("[aria-pressed=true]")).to_have_count(0)
     first, last = dates_shown(blog)
     assert opened[0] < first < last < opened[1]
-    blog.get_by_role("button", name="All").click()
+    page.mouse.dblclick(box["x"] + 300, box["y"] + 100, delay=20)
+    expect(blog.locator("[aria-pressed=true]")).to_have_text("All")
     assert dates_shown(blog) == ["2024-01-01", "2024-08-10"]
+    blog.get_by_role("button", name="3 months").click()
+    assert dates_shown(blog) == opened
 
 
 def test_correlation_blocks_are_coloured_by_sign_in_both_themes(visit, report):
@@ -73,12 +76,18 @@ def test_correlation_blocks_are_coloured_by_sign_in_both_themes(visit, report):
     expect(blocks.last).to_have_css("fill", "rgb(86, 180, 233)")
 
 
-def test_the_belief_in_a_change_is_drawn_night_by_night(visit, report):
-    page = visit(report)
-    history = card(page, "blog").locator("details").first
+def test_the_belief_in_a_change_is_drawn_night_by_night(visit, report_after):
+    earlier_nights = """
+        INSERT INTO changepoint_history BY NAME
+        SELECT changepoint_id, date + days AS as_of, date - 5 + days AS date, date - 9 AS earliest,
+            date + 1 AS latest, days / 5 AS probability, 'provisional' AS status
+        FROM changepoints, (VALUES (3), (4)) AS nights(days) WHERE watch = 'blog'
+    """
+    history = card(visit(report_after(earlier_nights)), "blog").locator("details")
     history.locator("summary").click()
-    expect(history).to_contain_text("First seen on the night of 21 Jul 2024")
-    expect(history.locator(".subplot.xy2 .point")).to_have_count(2)
+    story = "First seen on the night of 22 Jul 2024, dated 17 Jul 2024, with a probability of 60%."
+    expect(history).to_contain_text(f"{story} Confirmed on 10 Aug 2024.")
+    expect(history.locator(".subplot.xy2 .point")).to_have_count(3)
 
 
 def test_the_overview_starts_with_the_news_and_sorts(visit, report):
