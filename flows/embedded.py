@@ -19,15 +19,19 @@ _STOP_SECONDS = 10
 
 
 @contextmanager
-def prefect_api() -> Iterator[None]:
-    """Make sure that an API answers. Enter it once in a process: the server starts only once."""
+def prefect_api(port: int = 0, *, lasting: bool = False) -> Iterator[str | None]:
+    """Make sure that an API answers, and yield the server's address if it is ours.
+
+    A lasting server has Prefect's scheduler and pages. Enter this once in a process: the server
+    starts only once.
+    """
     if get_current_settings().api.url:
         _require_answer()
-        yield
+        yield None
         return
-    with _serving() as url, temporary_settings({PREFECT_API_URL: url}):
+    with _serving(port, lasting) as url, temporary_settings({PREFECT_API_URL: f"{url}/api"}):
         try:
-            yield
+            yield url
         finally:  # what is still queued would otherwise wait, at exit, for a server that is gone
             EventsWorker.drain_all(timeout=_STOP_SECONDS)
             APILogWorker.drain_all(timeout=_STOP_SECONDS)
@@ -43,13 +47,13 @@ def _require_answer() -> None:
 
 
 @contextmanager
-def _serving() -> Iterator[str]:
+def _serving(port: int, lasting: bool) -> Iterator[str]:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=not lasting, final=True)
     server = uvicorn.Server(uvicorn.Config(app, lifespan="on", log_config=None, access_log=False))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
@@ -61,7 +65,7 @@ def _serving() -> Iterator[str]:
                     f"{get_current_settings().home}, which PREFECT_HOME can move. "
                     "--verbose shows the cause."
                 )
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/api"
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
             thread.join(_STOP_SECONDS)

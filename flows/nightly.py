@@ -6,6 +6,7 @@ from pathlib import Path
 from prefect import flow
 
 from regimewatch.flows import steps
+from regimewatch.flows.artifact import publish_artifact
 from regimewatch.tasks.night import Summary, open_night, transaction
 
 
@@ -34,6 +35,7 @@ def nightly(config: str, as_of: date | None = None) -> Summary:
         if night.summary.stored:
             steps.deliver(night)
             steps.report(night)
+    publish_artifact(night.summary)
     if night.summary.problems:
         raise NightFailed(night.summary)
     return night.summary

@@ -1,13 +1,11 @@
 """The night's steps as Prefect tasks: one for each step and each service, never each series."""
 
 import logging
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
-from prefect import Task, task
-from prefect.cache_policies import NO_CACHE
+from prefect import Task
 
 from regimewatch.flows.placement import fit_jobs
+from regimewatch.flows.wrapping import step
 from regimewatch.tasks import night as plain
 from regimewatch.tasks.night import Night
 from regimewatch.tasks.observing import fetching
@@ -15,22 +13,12 @@ from regimewatch.tasks.sources.base import Delivery, Request, Unavailable
 
 log = logging.getLogger(__name__)
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
-
-def _step(function: Callable[P, R], name: str) -> Task[P, R]:
-    # Whatever the user's Prefect profile says, no data is hashed or written to result storage.
-    wrap = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
-    return wrap(function)
-
-
-store_observations = _step(plain.store_observations, "store observations")
-standardize = _step(plain.standardize, "standardize")
-store_regimes = _step(plain.store_regimes, "store regimes")
-raise_alerts = _step(plain.raise_alerts, "track changes")
-deliver = _step(plain.deliver, "deliver alerts")
-report = _step(plain.report, "write report")
+store_observations = step(plain.store_observations, "store observations")
+standardize = step(plain.standardize, "standardize")
+store_regimes = step(plain.store_regimes, "store regimes")
+raise_alerts = step(plain.raise_alerts, "track changes")
+deliver = step(plain.deliver, "deliver alerts")
+report = step(plain.report, "write report")
 
 
 def fetch(night: Night) -> None:
@@ -38,7 +26,7 @@ def fetch(night: Night) -> None:
     log.info("Fetching")
     requests = plain.plan(night)
     asked = {r.name: _fetch_from_service(r).submit(r) for r in requests if r.source.remote}
-    read = _step(_read_files, "read files")([r for r in requests if r.name not in asked])
+    read = step(_read_files, "read files")([r for r in requests if r.name not in asked])
     for request in requests:
         try:
             future = asked.get(request.name)
@@ -56,7 +44,7 @@ def fit(night: Night) -> None:
 
 
 def _fetch_from_service(request: Request) -> Task[[Request], Delivery]:
-    return _step(fetching.fetch, "fetch").with_options(
+    return step(fetching.fetch, "fetch").with_options(
         task_run_name=f"fetch {request.name}".replace("{", "{{").replace("}", "}}"),
         retries=len(fetching.RETRY_DELAYS),
         retry_delay_seconds=list(fetching.RETRY_DELAYS),

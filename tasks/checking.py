@@ -25,7 +25,7 @@ def check_files(settings: Settings, folder: Path) -> Iterator[Finding]:
         if source.remote:
             continue
         read = fetch(Request(name, source, folder, settings.schedule.today()))
-        if dates := [export.values.index for export in read.exports]:
+        if dates := [export.values.index for export in read.arrivals]:
             first, last = min(d[0] for d in dates), max(d[-1] for d in dates)
             files = "1 file" if len(dates) == 1 else f"{len(dates)} files"
             yield Finding(name, f"{files}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}.")

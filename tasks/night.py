@@ -80,6 +80,8 @@ def open_night(config: Path, as_of: date | None) -> Iterator[Night]:
         summary = Summary(as_of, stored=as_of >= latest)
         if not summary.stored:
             summary.notes.append(f"Nothing was stored or sent: the latest night is {latest}.")
+        if not settings.watch:
+            summary.notes.append(f"{config.name} has no [watch.NAME], so nothing is fitted.")
         yield Night(settings, config.absolute().parent, store, summary)
         summary.notes += store.notices
 

@@ -19,6 +19,7 @@ _PLAIN_WORDS = {
     "missing": "is missing.",
     "model_type": "must be a table, with a name of its own and keys below it.",
     "dict_type": "must be a table, such as [series.NAME] or [watch.NAME].",
+    "int_parsing": "must be a whole number.",
     "tuple_type": "must be a list in square brackets.",
     "path_type": "must be a path in quotes.",
     "string_type": "must be text in quotes.",

@@ -1,5 +1,6 @@
 """The settings file as plain values, for commands that must start without pydantic."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from regimewatch.tasks.errors import SettingsError
 
 DEFAULT_DATABASE = "regimes.duckdb"
 
+_QUOTED_OR_ODD_SPACE = re.compile(r"""("[^"\n]*"|'[^'\n]*')|\xa0""")
+
 
 def read_table(path: Path) -> dict[str, Any]:
     """Parse the file."""
     try:
-        return tomllib.loads(_text(path.read_bytes()))
+        return tomllib.loads(_with_plain_spacing(_text(path.read_bytes())))
     except FileNotFoundError:
         raise SettingsError(
             f"There is no settings file {path}. "
@@ -21,7 +24,10 @@ def read_table(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from None
     except ValueError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+        raise SettingsError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, and a path "
+            "takes forward slashes."
+        ) from None
 
 
 def resolve(folder: Path, path: str | Path) -> Path:
@@ -32,6 +38,11 @@ def resolve(folder: Path, path: str | Path) -> Path:
 def database_path(path: Path) -> Path:
     """The database that the settings at `path` name."""
     return resolve(path.absolute().parent, str(read_table(path).get("database", DEFAULT_DATABASE)))
+
+
+def _with_plain_spacing(text: str) -> str:
+    """TOML forbids the no-break spaces of text copied from a web page, and bare returns."""
+    return _QUOTED_OR_ODD_SPACE.sub(lambda found: found[1] or " ", re.sub(r"\r\n?", "\n", text))
 
 
 def _text(data: bytes) -> str:

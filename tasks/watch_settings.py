@@ -3,9 +3,9 @@
 from dataclasses import fields
 from datetime import date
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from regimewatch.models.options import (
     PAIRED_MODELS,
@@ -17,6 +17,9 @@ from regimewatch.models.options import (
     Options,
 )
 from regimewatch.tasks.alerts.settings import Thresholds
+
+# Read from its text, so that "5" is five and `true` is not one.
+Whole = Annotated[int, BeforeValidator(str)]
 
 
 class WatchSettings(Thresholds):
@@ -31,12 +34,12 @@ class WatchSettings(Thresholds):
     basis: Basis = Options.basis
     kinds: tuple[Kind, Kind] | None = None
     errors: Errors = Options.errors
-    blocks: StrictInt | None = Options.blocks
+    blocks: Whole | None = Options.blocks
     breaks: tuple[StrictInt | date, ...] | None = Options.breaks
-    min_length: StrictInt | None = Options.min_length
+    min_length: Whole | None = Options.min_length
     method: Method = Options.method
     sharpness: float | None = Field(default=Options.sharpness, allow_inf_nan=False)
-    seed: StrictInt = Field(default=Options.seed, ge=0)
+    seed: Whole = Field(default=Options.seed, ge=0)
 
     @cached_property
     def options(self) -> Options:

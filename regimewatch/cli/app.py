@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -19,6 +20,7 @@ from regimewatch.cli.overrule import accept, forget
 from regimewatch.cli.replay import replay
 from regimewatch.cli.report import report
 from regimewatch.cli.run import run
+from regimewatch.cli.serve import serve
 from regimewatch.cli.sql import sql
 from regimewatch.cli.status import status
 from regimewatch.cli.test_alert import test_alert
@@ -33,6 +35,7 @@ COMMANDS: list[Callable[..., None]] = [
     init,
     check,
     run,
+    serve,
     status,
     report,
     sql,
@@ -83,6 +86,8 @@ def main() -> None:
     # takes a fifth off a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # under cron, the locale may know only ASCII
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="regimewatch")
     except (SettingsError, InputError, FitError, StorageError, OSError) as error:

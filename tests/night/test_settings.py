@@ -66,6 +66,12 @@ def test_the_file_as_windows_saves_it(load, encoding):
     assert load(text.replace("\n", "\r\n"), encoding) == load(text)
 
 
+def test_settings_copied_from_a_web_page(load):
+    text = WATCH + 'blocks = "5"\n[series.s]\nfiles = "a\xa0b.csv"\n'
+    settings = load(text.replace(" ", "\xa0").replace("\n", "\r"))
+    assert (settings.watch["w"].blocks, settings.series["s"].files) == (5, "a\xa0b.csv")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -1,0 +1,317 @@
+CREATE TABLE baselines(watch VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, last_date DATE NOT NULL, observations INTEGER NOT NULL);
+CREATE TABLE changepoints(changepoint_id VARCHAR NOT NULL, watch VARCHAR NOT NULL, date DATE NOT NULL, earliest DATE NOT NULL, latest DATE NOT NULL, probability DOUBLE NOT NULL, "before" DOUBLE, "after" DOUBLE, status VARCHAR NOT NULL, first_seen DATE NOT NULL, direction VARCHAR NOT NULL, level_before DOUBLE, level_after DOUBLE, model VARCHAR NOT NULL, site VARCHAR NOT NULL, confirmed_on DATE, retracted_on DATE, event_id VARCHAR, announced_on DATE, followed_up_on DATE, acknowledged_at TIMESTAMP, note VARCHAR, prior_date DATE NOT NULL, covered_through DATE, missing_since DATE);
+CREATE TABLE changepoint_history(changepoint_id VARCHAR NOT NULL, as_of DATE NOT NULL, date DATE NOT NULL, earliest DATE NOT NULL, latest DATE NOT NULL, probability DOUBLE NOT NULL, status VARCHAR NOT NULL);
+CREATE TABLE change_probability(watch VARCHAR NOT NULL, date DATE NOT NULL, probability DOUBLE, fitted FLOAT, "value" DOUBLE, against DOUBLE);
+CREATE TABLE deliveries(message_id VARCHAR NOT NULL, destination VARCHAR NOT NULL, status VARCHAR NOT NULL, attempts INTEGER NOT NULL, "error" VARCHAR, sent_at TIMESTAMP);
+CREATE TABLE exports(export_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, path VARCHAR NOT NULL, digest VARCHAR NOT NULL, size BIGINT NOT NULL, status VARCHAR NOT NULL, definition VARCHAR NOT NULL, "options" VARCHAR NOT NULL, first_date DATE NOT NULL, last_date DATE NOT NULL, ends_whole BOOLEAN NOT NULL, is_cut BOOLEAN NOT NULL, holds_counts BOOLEAN NOT NULL, reach DATE NOT NULL, tiebreak DOUBLE NOT NULL, run_id INTEGER);
+CREATE TABLE export_series(export_id INTEGER NOT NULL, series VARCHAR NOT NULL);
+CREATE TABLE export_values(export_id INTEGER NOT NULL, series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE);
+CREATE TABLE forgotten_files("source" VARCHAR NOT NULL, path VARCHAR NOT NULL, digest VARCHAR NOT NULL);
+CREATE TABLE launches(date DATE, what VARCHAR);
+CREATE TABLE messages(message_id VARCHAR NOT NULL, "position" INTEGER NOT NULL, raised_on DATE NOT NULL, title VARCHAR NOT NULL, body VARCHAR NOT NULL, chart VARCHAR);
+CREATE TABLE message_alerts(message_id VARCHAR NOT NULL, watch VARCHAR NOT NULL, kind VARCHAR NOT NULL, changepoint_id VARCHAR);
+CREATE TABLE observations(series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE NOT NULL, run_id INTEGER);
+CREATE TABLE outcomes(run_id INTEGER NOT NULL, watch VARCHAR NOT NULL, status VARCHAR NOT NULL, message VARCHAR, series VARCHAR NOT NULL, against VARCHAR, settings VARCHAR NOT NULL, model VARCHAR, basis VARCHAR, "method" VARCHAR, first_date DATE, last_date DATE, observations INTEGER, data_hash VARCHAR, converged BOOLEAN, diagnostics VARCHAR, notes VARCHAR[]);
+CREATE TABLE problems(run_id INTEGER NOT NULL, subject VARCHAR NOT NULL, message VARCHAR NOT NULL);
+CREATE TABLE regime_history(watch VARCHAR NOT NULL, model VARCHAR NOT NULL, start_date DATE NOT NULL, end_date DATE NOT NULL, is_current BOOLEAN NOT NULL, observations INTEGER NOT NULL, estimate DOUBLE, estimate_low DOUBLE, estimate_high DOUBLE, start_earliest DATE, start_latest DATE, start_probability DOUBLE, start_certainty DOUBLE, level_before DOUBLE, level_after DOUBLE, parameters MAP(VARCHAR, DOUBLE), from_run_id INTEGER NOT NULL, until_run_id INTEGER);
+CREATE TABLE revisions(series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE NOT NULL, run_id INTEGER, replaced_by INTEGER, replaced_at TIMESTAMP NOT NULL);
+CREATE TABLE runs(run_id INTEGER NOT NULL, as_of DATE NOT NULL, started_at TIMESTAMP NOT NULL, finished_at TIMESTAMP, status VARCHAR NOT NULL, device VARCHAR, "version" VARCHAR NOT NULL, simulated BOOLEAN NOT NULL);
+CREATE TABLE schema_version("version" INTEGER NOT NULL, applied_at TIMESTAMP NOT NULL);
+CREATE TABLE series(series VARCHAR NOT NULL, "source" VARCHAR NOT NULL);
+CREATE TABLE sources("source" VARCHAR NOT NULL, definition VARCHAR NOT NULL, kind VARCHAR NOT NULL, period VARCHAR NOT NULL, file_columns VARCHAR[] NOT NULL);
+CREATE TABLE source_outcomes(run_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, last_date DATE, stale BOOLEAN NOT NULL, changed BIGINT NOT NULL, notes VARCHAR[] NOT NULL);
+CREATE TABLE troubles("source" VARCHAR NOT NULL, trouble VARCHAR NOT NULL);
+CREATE MACRO regimes_as_of (night) AS TABLE (SELECT regime_history.* EXCLUDE (until_run_id, from_run_id, parameters), from_run_id AS run_id FROM regime_history , (SELECT max(run_id) AS last_run FROM runs WHERE (as_of <= CAST(night AS DATE))) WHERE ((from_run_id <= last_run) AND ((until_run_id IS NULL) OR (until_run_id > last_run))) ORDER BY watch, start_date);
+CREATE VIEW alerts AS SELECT raised_on, watch, kind, changepoint_id, destination, status, sent_at, attempts, "error", message_id FROM message_alerts INNER JOIN messages USING (message_id) INNER JOIN deliveries USING (message_id);
+CREATE VIEW regimes AS SELECT watch, model, start_date, end_date, is_current, observations, estimate, estimate_low, estimate_high, start_earliest, start_latest, start_probability, start_certainty, level_before, level_after, from_run_id AS run_id FROM regime_history WHERE (until_run_id IS NULL) ORDER BY watch, start_date;
+CREATE VIEW regime_parameters AS SELECT watch, start_date, unnest(map_keys(parameters)) AS parameter, unnest(map_values(parameters)) AS "value" FROM regime_history WHERE (until_run_id IS NULL) ORDER BY watch, start_date, parameter;
+CREATE VIEW watches AS SELECT latest.watch, (latest.run_id = (SELECT max(run_id) FROM runs)) AS is_active, latest.status, latest.message, latest.series, latest.against, fitted.run_id AS fitted_run_id, fitted.model, fitted.basis, fitted."method", fitted.first_date, fitted.last_date, fitted.observations, fitted.converged, fitted.diagnostics, fitted.notes FROM (SELECT * FROM outcomes WHERE ("row"(watch, run_id) = ANY(SELECT "row"(watch, max(run_id)) FROM outcomes GROUP BY watch))) AS latest LEFT JOIN (SELECT * FROM outcomes WHERE ("row"(watch, run_id) = ANY(SELECT "row"(watch, max(run_id)) FROM outcomes WHERE (status = 'ok') GROUP BY watch))) AS fitted USING (watch) ORDER BY latest.watch;
+INSERT INTO baselines VALUES
+('blog', '4acc090f78f8b15f', '2024-03-20', '80');
+INSERT INTO change_probability VALUES
+('blog', '2024-01-01', '0.0', '1009.75714', '984.0', NULL),
+('blog', '2024-01-02', '0.0', '1009.84827', '988.0', NULL),
+('blog', '2024-01-03', '0.0', '1009.9394', '1043.0', NULL),
+('blog', '2024-01-04', '0.0', '1010.0305', '1026.0', NULL),
+('blog', '2024-01-05', '0.0', '1010.1217', '998.0', NULL),
+('blog', '2024-01-06', '0.0', '1010.2128', '1077.0', NULL),
+('blog', '2024-01-07', '0.0', '1010.304', '1105.0', NULL),
+('blog', '2024-01-08', '0.000444', '1010.3952', '1034.0', NULL),
+('blog', '2024-01-09', '0.000499', '1010.4864', '943.0', NULL),
+('blog', '2024-01-10', '0.000304', '1010.5776', '982.0', NULL),
+('blog', '2024-01-11', '0.000274', '1010.66876', '928.0', NULL),
+('blog', '2024-01-12', '0.000267', '1010.75995', '1010.0', NULL),
+('blog', '2024-01-13', '0.000259', '1010.8512', '920.0', NULL),
+('blog', '2024-01-14', '0.000247', '1010.9424', '969.0', NULL),
+('blog', '2024-01-15', '0.000275', '1011.0336', '971.0', NULL),
+('blog', '2024-01-16', '0.000332', '1011.1249', '1043.0', NULL),
+('blog', '2024-01-17', '0.000283', '1011.2161', '978.0', NULL),
+('blog', '2024-01-18', '0.0003', '1011.3074', '1021.0', NULL),
+('blog', '2024-01-19', '0.000276', '1011.3986', '1012.0', NULL),
+('blog', '2024-01-20', '0.00027', '1011.4899', '1046.0', NULL),
+('blog', '2024-01-21', '0.000267', '1011.5812', '939.0', NULL),
+('blog', '2024-01-22', '0.00033', '1011.6725', '1048.0', NULL),
+('blog', '2024-01-23', '0.00025', '1011.7638', '1033.0', NULL),
+('blog', '2024-01-24', '0.000235', '1011.8551', '1058.0', NULL),
+('blog', '2024-01-25', '0.000214', '1011.9464', '1035.0', NULL),
+('blog', '2024-01-26', '0.000215', '1012.0377', '1004.0', NULL),
+('blog', '2024-01-27', '0.000214', '1012.129', '990.0', NULL),
+('blog', '2024-01-28', '0.000209', '1012.2204', '933.0', NULL),
+('blog', '2024-01-29', '0.000269', '1012.3117', '1020.0', NULL),
+('blog', '2024-01-30', '0.000249', '1012.4031', '994.0', NULL),
+('blog', '2024-01-31', '0.000256', '1012.49445', '993.0', NULL),
+('blog', '2024-02-01', '0.000271', '1012.5858', '1005.0', NULL),
+('blog', '2024-02-02', '0.000283', '1012.6772', '1049.0', NULL),
+('blog', '2024-02-03', '0.000239', '1012.7686', '1067.0', NULL),
+('blog', '2024-02-04', '0.000245', '1012.86', '972.0', NULL),
+('blog', '2024-02-05', '0.00026', '1012.9514', '1038.0', NULL),
+('blog', '2024-02-06', '0.000247', '1013.0428', '958.0', NULL),
+('blog', '2024-02-07', '0.000268', '1013.1342', '999.0', NULL),
+('blog', '2024-02-08', '0.000285', '1013.22565', '1008.0', NULL),
+('blog', '2024-02-09', '0.000305', '1013.3171', '1080.0', NULL),
+('blog', '2024-02-10', '0.00031', '1013.40857', '923.0', NULL),
+('blog', '2024-02-11', '0.000469', '1013.5', '1095.0', NULL),
+('blog', '2024-02-12', '0.000235', '1013.59143', '1077.0', NULL),
+('blog', '2024-02-13', '0.000202', '1013.6829', '1127.0', NULL),
+('blog', '2024-02-14', '0.000236', '1013.7744', '1013.0', NULL),
+('blog', '2024-02-15', '0.000238', '1013.8659', '951.0', NULL),
+('blog', '2024-02-16', '0.000246', '1013.9574', '1011.0', NULL),
+('blog', '2024-02-17', '0.000253', '1014.0489', '1049.0', NULL),
+('blog', '2024-02-18', '0.000228', '1014.1404', '1138.0', NULL),
+('blog', '2024-02-19', '0.000204', '1014.23193', '1121.0', NULL),
+('blog', '2024-02-20', '0.000383', '1014.3234', '1071.0', NULL),
+('blog', '2024-02-21', '0.001108', '1014.415', '886.0', NULL),
+('blog', '2024-02-22', '0.00044', '1014.50653', '1042.0', NULL),
+('blog', '2024-02-23', '0.000459', '1014.598', '1033.0', NULL),
+('blog', '2024-02-24', '0.0', '1014.68964', '953.0', NULL),
+('blog', '2024-02-25', '0.0', '1014.7812', '1040.0', NULL),
+('blog', '2024-02-26', '0.0', '1014.87274', '1022.0', NULL),
+('blog', '2024-02-27', '0.0', '1014.96436', '984.0', NULL),
+('blog', '2024-02-28', '0.0', '1015.0559', '913.0', NULL),
+('blog', '2024-02-29', '0.0', '1015.1475', '997.0', NULL),
+('blog', '2024-03-01', '1.0', '410.9448', '411.0', NULL),
+('blog', '2024-03-02', '0.0', '410.98215', '386.0', NULL),
+('blog', '2024-03-03', '0.0', '411.01953', '396.0', NULL),
+('blog', '2024-03-04', '0.0', '411.05692', '383.0', NULL),
+('blog', '2024-03-05', '0.0', '411.0943', '406.0', NULL),
+('blog', '2024-03-06', '0.0', '411.13168', '422.0', NULL),
+('blog', '2024-03-07', '0.0', '411.16907', '446.0', NULL),
+('blog', '2024-03-08', '0.000394', '411.20645', '447.0', NULL),
+('blog', '2024-03-09', '0.000392', '411.24384', '432.0', NULL),
+('blog', '2024-03-10', '0.000578', '411.28125', '351.0', NULL),
+('blog', '2024-03-11', '0.00046', '411.31863', '403.0', NULL),
+('blog', '2024-03-12', '0.000488', '411.35605', '408.0', NULL),
+('blog', '2024-03-13', '0.000522', '411.39346', '436.0', NULL),
+('blog', '2024-03-14', '0.00054', '411.43088', '363.0', NULL),
+('blog', '2024-03-15', '0.001183', '411.4683', '462.0', NULL),
+('blog', '2024-03-16', '0.000645', '411.5057', '375.0', NULL),
+('blog', '2024-03-17', '0.000842', '411.54312', '419.0', NULL),
+('blog', '2024-03-18', '0.000843', '411.58054', '445.0', NULL),
+('blog', '2024-03-19', '0.0', '411.61798', '389.0', NULL),
+('blog', '2024-03-20', '0.0', '411.6554', '446.0', NULL);
+INSERT INTO changepoint_history VALUES
+('0c687950ff3b', '2024-03-21', '2024-03-01', '2024-03-01', '2024-03-01', '1.0', 'confirmed');
+INSERT INTO changepoints VALUES
+('0c687950ff3b', 'blog', '2024-03-01', '2024-03-01', '2024-03-01', '1.0', '1012.45', '411.3', 'confirmed', '2024-03-21', 'down', '1015.1475165900765', '410.9447894954722', 'counts', 'blog', '2024-03-21', NULL, '0c687950ff3b', '2024-03-21', NULL, NULL, NULL, '2024-02-29', '2024-03-20', NULL);
+INSERT INTO deliveries VALUES
+('e7d926c3ca63', 'team', 'failed', '1', 'the environment variable FROZEN_ALERT_URL is not set', NULL);
+INSERT INTO export_series VALUES
+('1', 'blog'),
+('2', 'blog');
+INSERT INTO export_values VALUES
+('1', 'blog', '2024-01-01', '984.0'),
+('1', 'blog', '2024-01-02', '988.0'),
+('1', 'blog', '2024-01-03', '1043.0'),
+('1', 'blog', '2024-01-04', '1026.0'),
+('1', 'blog', '2024-01-05', '998.0'),
+('1', 'blog', '2024-01-06', '1077.0'),
+('1', 'blog', '2024-01-07', '1105.0'),
+('1', 'blog', '2024-01-08', '1034.0'),
+('1', 'blog', '2024-01-09', '943.0'),
+('1', 'blog', '2024-01-10', '982.0'),
+('1', 'blog', '2024-01-11', '928.0'),
+('1', 'blog', '2024-01-12', '1010.0'),
+('1', 'blog', '2024-01-13', '920.0'),
+('1', 'blog', '2024-01-14', '969.0'),
+('1', 'blog', '2024-01-15', '971.0'),
+('1', 'blog', '2024-01-16', '1043.0'),
+('1', 'blog', '2024-01-17', '978.0'),
+('1', 'blog', '2024-01-18', '1021.0'),
+('1', 'blog', '2024-01-19', '1012.0'),
+('1', 'blog', '2024-01-20', '1046.0'),
+('1', 'blog', '2024-01-21', '939.0'),
+('1', 'blog', '2024-01-22', '1048.0'),
+('1', 'blog', '2024-01-23', '1033.0'),
+('1', 'blog', '2024-01-24', '1058.0'),
+('1', 'blog', '2024-01-25', '1035.0'),
+('1', 'blog', '2024-01-26', '1004.0'),
+('1', 'blog', '2024-01-27', '990.0'),
+('1', 'blog', '2024-01-28', '933.0'),
+('1', 'blog', '2024-01-29', '1020.0'),
+('1', 'blog', '2024-01-30', '994.0'),
+('1', 'blog', '2024-01-31', '993.0'),
+('1', 'blog', '2024-02-01', '1005.0'),
+('1', 'blog', '2024-02-02', '1049.0'),
+('1', 'blog', '2024-02-03', '1067.0'),
+('1', 'blog', '2024-02-04', '972.0'),
+('1', 'blog', '2024-02-05', '1038.0'),
+('1', 'blog', '2024-02-06', '958.0'),
+('1', 'blog', '2024-02-07', '999.0'),
+('1', 'blog', '2024-02-08', '1008.0'),
+('1', 'blog', '2024-02-09', '1080.0'),
+('1', 'blog', '2024-02-10', '923.0'),
+('1', 'blog', '2024-02-11', '1095.0'),
+('1', 'blog', '2024-02-12', '1077.0'),
+('1', 'blog', '2024-02-13', '1127.0'),
+('1', 'blog', '2024-02-14', '1013.0'),
+('1', 'blog', '2024-02-15', '951.0'),
+('1', 'blog', '2024-02-16', '1011.0'),
+('1', 'blog', '2024-02-17', '1049.0'),
+('1', 'blog', '2024-02-18', '1138.0'),
+('1', 'blog', '2024-02-19', '1121.0'),
+('1', 'blog', '2024-02-20', '1071.0'),
+('1', 'blog', '2024-02-21', '886.0'),
+('1', 'blog', '2024-02-22', '1041.0'),
+('1', 'blog', '2024-02-23', '1033.0'),
+('1', 'blog', '2024-02-24', '953.0'),
+('2', 'blog', '2024-02-22', '1042.0'),
+('2', 'blog', '2024-02-25', '1040.0'),
+('2', 'blog', '2024-02-26', '1022.0'),
+('2', 'blog', '2024-02-27', '984.0'),
+('2', 'blog', '2024-02-28', '913.0'),
+('2', 'blog', '2024-02-29', '997.0'),
+('2', 'blog', '2024-03-01', '411.0'),
+('2', 'blog', '2024-03-02', '386.0'),
+('2', 'blog', '2024-03-03', '396.0'),
+('2', 'blog', '2024-03-04', '383.0'),
+('2', 'blog', '2024-03-05', '406.0'),
+('2', 'blog', '2024-03-06', '422.0'),
+('2', 'blog', '2024-03-07', '446.0'),
+('2', 'blog', '2024-03-08', '447.0'),
+('2', 'blog', '2024-03-09', '432.0'),
+('2', 'blog', '2024-03-10', '351.0'),
+('2', 'blog', '2024-03-11', '403.0'),
+('2', 'blog', '2024-03-12', '408.0'),
+('2', 'blog', '2024-03-13', '436.0'),
+('2', 'blog', '2024-03-14', '363.0'),
+('2', 'blog', '2024-03-15', '462.0'),
+('2', 'blog', '2024-03-16', '375.0'),
+('2', 'blog', '2024-03-17', '419.0'),
+('2', 'blog', '2024-03-18', '445.0'),
+('2', 'blog', '2024-03-19', '389.0'),
+('2', 'blog', '2024-03-20', '446.0');
+INSERT INTO exports VALUES
+('1', 'blog', 'blog/export.csv', '8b932a7584374b3641a50972ae34431119d96444366fb94857e603bff89c262f', '869', 'merged', 'files: users', '{}', '2024-01-01', '2024-02-24', 'true', 'false', 'true', '2024-02-24', '953.0', '1'),
+('2', 'blog', 'blog/later.csv', 'e93c79f926c4bd7f71eda007e8d72d83f179aff7023a17220241bfc4d6dcafc5', '466', 'merged', 'files: users', '{}', '2024-02-20', '2024-03-20', 'true', 'false', 'true', '2024-03-20', '446.0', '2');
+INSERT INTO launches VALUES
+('2024-03-01', 'paywall');
+INSERT INTO message_alerts VALUES
+('e7d926c3ca63', 'blog', 'change', '0c687950ff3b');
+INSERT INTO messages VALUES
+('e7d926c3ca63', '1', '2024-03-21', 'blog fell 60%', 'blog fell 60%, from 1,015 to 411, on 1 Mar 2024. Probability: over 99%.
+
+Regimewatch message e7d926c3ca63. To mark the change as known: regimewatch ack 0c687950ff3b', 'blog');
+INSERT INTO observations VALUES
+('blog', '2024-01-01', '984.0', '1'),
+('blog', '2024-01-02', '988.0', '1'),
+('blog', '2024-01-03', '1043.0', '1'),
+('blog', '2024-01-04', '1026.0', '1'),
+('blog', '2024-01-05', '998.0', '1'),
+('blog', '2024-01-06', '1077.0', '1'),
+('blog', '2024-01-07', '1105.0', '1'),
+('blog', '2024-01-08', '1034.0', '1'),
+('blog', '2024-01-09', '943.0', '1'),
+('blog', '2024-01-10', '982.0', '1'),
+('blog', '2024-01-11', '928.0', '1'),
+('blog', '2024-01-12', '1010.0', '1'),
+('blog', '2024-01-13', '920.0', '1'),
+('blog', '2024-01-14', '969.0', '1'),
+('blog', '2024-01-15', '971.0', '1'),
+('blog', '2024-01-16', '1043.0', '1'),
+('blog', '2024-01-17', '978.0', '1'),
+('blog', '2024-01-18', '1021.0', '1'),
+('blog', '2024-01-19', '1012.0', '1'),
+('blog', '2024-01-20', '1046.0', '1'),
+('blog', '2024-01-21', '939.0', '1'),
+('blog', '2024-01-22', '1048.0', '1'),
+('blog', '2024-01-23', '1033.0', '1'),
+('blog', '2024-01-24', '1058.0', '1'),
+('blog', '2024-01-25', '1035.0', '1'),
+('blog', '2024-01-26', '1004.0', '1'),
+('blog', '2024-01-27', '990.0', '1'),
+('blog', '2024-01-28', '933.0', '1'),
+('blog', '2024-01-29', '1020.0', '1'),
+('blog', '2024-01-30', '994.0', '1'),
+('blog', '2024-01-31', '993.0', '1'),
+('blog', '2024-02-01', '1005.0', '1'),
+('blog', '2024-02-02', '1049.0', '1'),
+('blog', '2024-02-03', '1067.0', '1'),
+('blog', '2024-02-04', '972.0', '1'),
+('blog', '2024-02-05', '1038.0', '1'),
+('blog', '2024-02-06', '958.0', '1'),
+('blog', '2024-02-07', '999.0', '1'),
+('blog', '2024-02-08', '1008.0', '1'),
+('blog', '2024-02-09', '1080.0', '1'),
+('blog', '2024-02-10', '923.0', '1'),
+('blog', '2024-02-11', '1095.0', '1'),
+('blog', '2024-02-12', '1077.0', '1'),
+('blog', '2024-02-13', '1127.0', '1'),
+('blog', '2024-02-14', '1013.0', '1'),
+('blog', '2024-02-15', '951.0', '1'),
+('blog', '2024-02-16', '1011.0', '1'),
+('blog', '2024-02-17', '1049.0', '1'),
+('blog', '2024-02-18', '1138.0', '1'),
+('blog', '2024-02-19', '1121.0', '1'),
+('blog', '2024-02-20', '1071.0', '1'),
+('blog', '2024-02-21', '886.0', '1'),
+('blog', '2024-02-23', '1033.0', '1'),
+('blog', '2024-02-24', '953.0', '1'),
+('blog', '2024-02-22', '1042.0', '2'),
+('blog', '2024-02-25', '1040.0', '2'),
+('blog', '2024-02-26', '1022.0', '2'),
+('blog', '2024-02-27', '984.0', '2'),
+('blog', '2024-02-28', '913.0', '2'),
+('blog', '2024-02-29', '997.0', '2'),
+('blog', '2024-03-01', '411.0', '2'),
+('blog', '2024-03-02', '386.0', '2'),
+('blog', '2024-03-03', '396.0', '2'),
+('blog', '2024-03-04', '383.0', '2'),
+('blog', '2024-03-05', '406.0', '2'),
+('blog', '2024-03-06', '422.0', '2'),
+('blog', '2024-03-07', '446.0', '2'),
+('blog', '2024-03-08', '447.0', '2'),
+('blog', '2024-03-09', '432.0', '2'),
+('blog', '2024-03-10', '351.0', '2'),
+('blog', '2024-03-11', '403.0', '2'),
+('blog', '2024-03-12', '408.0', '2'),
+('blog', '2024-03-13', '436.0', '2'),
+('blog', '2024-03-14', '363.0', '2'),
+('blog', '2024-03-15', '462.0', '2'),
+('blog', '2024-03-16', '375.0', '2'),
+('blog', '2024-03-17', '419.0', '2'),
+('blog', '2024-03-18', '445.0', '2'),
+('blog', '2024-03-19', '389.0', '2'),
+('blog', '2024-03-20', '446.0', '2');
+INSERT INTO outcomes VALUES
+('1', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-02-24', '55', '44fd7ec1704989f6', 'true', '{"log_likelihood": 82.47405535912306, "parameters": 5, "aic": -154.9481107182461, "bic": -144.91144479208376}', '[]'),
+('2', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-03-20', '80', '815cfa584a50c709', 'true', '{"log_likelihood": 113.26490079184009, "parameters": 7, "aic": -212.52980158368018, "bic": -195.855615140963}', '[]');
+INSERT INTO problems VALUES
+('2', 'alerts', 'Alerts to team were not delivered: the environment variable FROZEN_ALERT_URL is not set. The next run tries again.');
+INSERT INTO regime_history VALUES
+('blog', 'counts', '2024-01-01', '2024-02-24', 'true', '55', '1014.3636363636364', '999.5113641840884', '1029.4366063729437', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1005.9103770909044, end_level=1022.8630038554718, dispersion=2.8851386919026614, persistence=0.21714638527917188}', '1', '2'),
+('blog', 'counts', '2024-01-01', '2024-02-29', 'false', '60', '1012.45', '999.4469928177124', '1025.6221789312624', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1009.757148825912, end_level=1015.1475165900765, dispersion=2.898363378641483, persistence=0.1282285590774729}', '2', NULL),
+('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.8955746408901', '424.0901648314724', '2024-03-01', '2024-03-01', '1.0', '1.0', '1015.1475165900765', '410.9447894954722', '{start_level=410.9447894954722, end_level=411.65540199211665, dispersion=2.2029154142009397, persistence=0.1282285590774729}', '2', NULL);
+INSERT INTO revisions VALUES
+('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 09:52:00.977935');
+INSERT INTO runs VALUES
+('1', '2024-02-25', '2027-01-02 09:51:43.553544', '2027-01-02 09:52:00.380295', 'ok', 'cpu', '0.1.0', 'false'),
+('2', '2024-03-21', '2027-01-02 09:52:00.977935', '2027-01-02 09:52:01.255594', 'failed', 'cpu', '0.1.0', 'false');
+INSERT INTO schema_version VALUES
+('1', '2027-01-02 09:51:43.553544');
+INSERT INTO series VALUES
+('blog', 'blog');
+INSERT INTO source_outcomes VALUES
+('1', 'blog', '2024-02-24', 'false', '55', '[''Read the column \''Users\''.'']'),
+('2', 'blog', '2024-03-20', 'false', '26', '[]');
+INSERT INTO sources VALUES
+('blog', 'files: users', 'price', 'day', '[Users]');

@@ -1,0 +1,60 @@
+"""Files of every released version open here, and this release's files open in old clients."""
+
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+from regimewatch.storage.connection import connect
+from regimewatch.storage.migrations import VERSION
+from tests.storage.freeze import RELEASED, SETTINGS, VISITS, use
+from tests.support.nights import Project
+from tests.support.webhook import serving
+
+COLUMNS = """
+    SELECT table_name, column_name, data_type FROM duckdb_columns()
+    WHERE NOT internal AND table_name <> 'launches' ORDER BY ALL
+"""
+READ_EVERYTHING = """
+import duckdb, sys
+db = duckdb.connect(sys.argv[1], read_only=True)
+for (name,) in db.execute("SHOW TABLES").fetchall():
+    db.execute(f"FROM {name}").fetchall()
+print(duckdb.__version__, len(db.execute("FROM regimes_as_of(DATE '2024-03-21')").fetchall()))
+"""
+
+
+@pytest.fixture(scope="module")
+def current(tmp_path_factory):
+    return use(tmp_path_factory.mktemp("current"))
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_released_database_carries_on(version, current, tmp_path, monkeypatch):
+    project = Project(tmp_path, SETTINGS)
+    with connect(project.database) as db:
+        db.execute((RELEASED / f"v{version}.sql").read_text(encoding="utf-8"))
+    assert project.sql(COLUMNS) == current.sql(COLUMNS), "change the schema by a new version"
+    regimes = project.sql("FROM regimes")
+    change = project.sql("SELECT changepoint_id, date FROM changepoints")
+
+    project.export(VISITS[75:])
+    with serving() as hook:
+        monkeypatch.setenv("FROZEN_ALERT_URL", hook.url)
+        summary = project.night("2024-04-10")
+    assert (summary.problems, summary.messages) == ([], [])
+    assert ["blog fell" in post["title"] for post in hook.received] == [True]
+    assert project.sql("SELECT changepoint_id, date FROM changepoints") == change
+    assert project.sql("FROM regimes_as_of(DATE '2024-03-21')") == regimes
+    assert project.sql("SELECT count(*) FROM observations") == [(len(VISITS),)]
+    assert project.sql("FROM launches") == [(date(2024, 3, 1), "paywall")]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="DuckDB 1.1 has no wheel for this Python")
+def test_duckdb_1_1_reads_every_table_view_and_macro(current, tmp_path):
+    install = ["uv", "pip", "install", "--python", sys.executable, "--target", ".", "duckdb==1.1.3"]
+    subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True)
+    read = [sys.executable, "-c", READ_EVERYTHING, current.database]
+    assert subprocess.check_output(read, cwd=tmp_path, text=True).split() == ["1.1.3", "2"]
