@@ -1,6 +1,7 @@
 """The one fitting function, which every interface and every placement calls."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import chain
 
 from regimewatch.models.errors import FitError
@@ -14,4 +15,16 @@ JOBS_AT_ONCE = 4096  # bounds the memory that posteriors take before they are su
 def fit_many(jobs: Sequence[Job]) -> list[Fit | FitError]:
     """Fit every job. One that cannot be fitted gives its error, and spoils no other."""
     chunks = (jobs[first : first + JOBS_AT_ONCE] for first in range(0, len(jobs), JOBS_AT_ONCE))
-    return list(chain.from_iterable(map(fit_exact, chunks)))
+    return [_refined(fit) for fit in chain.from_iterable(map(fit_exact, chunks))]
+
+
+def _refined(exact: Fit | FitError) -> Fit | FitError:
+    """Every method starts from the exact fit. Its module, and so NumPyro, loads on first use."""
+    if isinstance(exact, FitError) or exact.job.options.method == "exact":
+        return exact
+    home = f"sampling.{exact.model}" if exact.job.options.method == "nuts" else "variational"
+    try:
+        fit: Fit = import_module(f"regimewatch.models.{home}").refine(exact)
+    except FitError as error:
+        return error
+    return fit

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 from typing import Any, Literal, get_args
 
 from regimewatch.models.errors import FitError
@@ -11,6 +12,7 @@ Basis = Literal["changes", "levels"]
 Kind = Literal["price", "rate"]
 Errors = Literal["ar1", "independent"]
 Method = Literal["exact", "nuts", "variational"]
+Initial = Literal["conditional", "stationary"]  # an AR(1)'s first value
 
 PAIRED_MODELS = ("correlation", "regression")
 
@@ -49,8 +51,30 @@ class Options:
             if isinstance(self.breaks, str) or not isinstance(self.breaks, Iterable):
                 raise FitError(f"breaks must be a list of dates or positions, not {self.breaks!r}.")
             object.__setattr__(self, "breaks", tuple(self.breaks))
-        if self.sharpness is not None and not (self.method == "nuts" and self.sharpness > 0):
+        if self.sharpness is not None and not (self.method == "nuts" and 0 < self.sharpness < inf):
             raise FitError('sharpness must be above 0, and applies only to method="nuts".')
+        if not hasattr(self.seed, "__index__") or self.seed < 0:
+            raise FitError(f"seed must be a whole number of at least 0, not {self.seed!r}.")
+        self._check_method()
+
+    def _check_method(self) -> None:
+        """An unset model passes: the check runs again once the data has settled it."""
+        if self.method == "variational":
+            if self.model not in (None, "poisson") or self.blocks not in (None, 2) or self.breaks:
+                raise FitError(
+                    'method="variational" finds one change in a Poisson rate. It needs '
+                    'model="poisson", and takes no breaks and no blocks other than 2.'
+                )
+            object.__setattr__(self, "model", "poisson")
+            object.__setattr__(self, "blocks", 2)
+        on_changes = self.model == "correlation" and self.basis == "changes"
+        if self.method == "nuts" and (on_changes or self.model in ("poisson", "level")):
+            raise FitError(
+                'method="nuts" applies to counts, regression, ar1 and correlation with '
+                f'basis="levels", not to {self.model}{" of changes" if on_changes else ""}.'
+            )
+        if self.model == "ar1" and self.sharpness is not None:
+            raise FitError("The ar1 model has no gradual transitions, so it takes no sharpness.")
 
 
 def _one_of(name: str, value: object, allowed: object) -> None:

@@ -1,0 +1,1 @@
+"""The models that NumPyro samples, each starting from an exact fit."""
