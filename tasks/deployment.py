@@ -1,14 +1,24 @@
 """The settings that say when a night runs and where its series are fitted."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
-from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from tzlocal import get_localzone
 
-from regimewatch.tasks.section import Section
+from regimewatch.tasks.section import Section, folder_of
+from regimewatch.tasks.settings_file import resolve
 
 
 class Schedule(Section):
@@ -42,6 +52,30 @@ class Fitting(Section):
 
     placement: Literal["process", "workers", "dask"] = "process"
     require_gpu: bool = False
+    storage: str | None = None  # workers: a folder or an fsspec URL that both sides can write
+    deployment: str = "regimewatch-fit/gpu"  # workers
+    scheduler: str | None = None  # dask: its address
+    batch_size: PositiveInt | None = None
+    wait: PositiveFloat = 120  # seconds for a worker to appear
     timeout: PositiveFloat = 1800  # seconds for each try
     retries: NonNegativeInt = 1
     fallback: Literal["process", "none"] = "process"
+
+    @field_validator("storage")
+    @classmethod
+    def _locate(cls, storage: str, info: ValidationInfo) -> str:
+        if "://" not in storage:
+            return str(resolve(folder_of(info), storage))
+        if urlsplit(storage).password or urlsplit(storage).query:
+            raise ValueError("Prefect records this URL. Give credentials in the environment.")
+        return storage.rstrip("/")
+
+    @model_validator(mode="after")
+    def _check_placement(self) -> Self:
+        if self.placement == "workers" and not self.storage:
+            raise ValueError(
+                "workers need `storage`: a folder or URL that they share with the run."
+            )
+        if self.placement == "dask" and not self.scheduler:
+            raise ValueError('dask needs `scheduler`, an address such as "tcp://127.0.0.1:8786".')
+        return self

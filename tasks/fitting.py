@@ -1,12 +1,25 @@
 """Fit one batch of series, in whichever process it has been sent to."""
 
+import pickle
 from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
 
-__all__ = ["Batch", "Fitted", "Job", "PlacementError", "fit_batch", "unfitted"]
+__all__ = [
+    "Batch",
+    "Fitted",
+    "Job",
+    "PlacementError",
+    "fit_batch",
+    "fit_packed",
+    "pack",
+    "unfitted",
+    "unpack",
+]
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,11 @@ class Fitted:
 class PlacementError(Exception):
     """A batch could not be fitted where it was sent. The message says why."""
 
+    @classmethod
+    def of(cls, error: BaseException) -> "PlacementError":
+        """Any failure as one of these."""
+        return error if isinstance(error, cls) else cls(f"{type(error).__name__}: {error}")
+
 
 def fit_batch(batch: Batch) -> Fitted:
     """Fit every job on this process's device."""
@@ -48,3 +66,24 @@ def fit_batch(batch: Batch) -> Fitted:
 def unfitted(batch: Batch, cause: str) -> Fitted:
     """The same failure for every job."""
     return Fitted([FitError(cause) for _ in batch.jobs], "none")
+
+
+def pack(content: Batch | Fitted) -> bytes:
+    """The form that travels between machines: a line with our version, then a pickle."""
+    return f"{version('regimewatch')}\n".encode() + pickle.dumps(content)
+
+
+def unpack(packed: bytes) -> Any:
+    """Undo `pack`. Another release might give other results, so its batches are refused."""
+    line, _, pickled = packed.partition(b"\n")
+    theirs, ours = line[:40].decode(errors="replace"), version("regimewatch")
+    if theirs != ours:
+        raise PlacementError(
+            f"Regimewatch {theirs} sent work to {ours}. Install one version on both."
+        )
+    return pickle.loads(pickled)
+
+
+def fit_packed(packed: bytes) -> bytes:
+    """A worker's whole job."""
+    return pack(fit_batch(unpack(packed)))

@@ -1,0 +1,40 @@
+"""`regimewatch serve`: every night, on the schedule in the settings."""
+
+import os
+import signal
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from regimewatch.cli.common import DEFAULT_CONFIG, Config, Verbose
+from regimewatch.cli.output import say
+
+Port = Annotated[
+    int,
+    typer.Option(
+        min=0, max=65535, show_default=False, help="The server's port. Without it, any free one."
+    ),
+]
+
+
+def serve(config: Config = DEFAULT_CONFIG, port: Port = 0, verbose: Verbose = False) -> None:
+    """Run every night on the schedule in the settings, until Ctrl-C.
+
+    Starts a Prefect server on loopback, unless PREFECT_API_URL names one. A night that was missed
+    runs at once.
+    """
+    from regimewatch.tasks.settings import load_settings
+
+    settings = load_settings(config)
+    # Prefect reads these as it is imported.
+    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "INFO" if verbose else "ERROR")
+    os.environ.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
+    # By default Prefect lets any web page in the user's browser call its API.
+    os.environ.setdefault("PREFECT_SERVER_CORS_ALLOWED_ORIGINS", "")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        from regimewatch.flows import serving
+
+        serving.serve(config.absolute(), settings, port, say)
+    say("Stopped.")
