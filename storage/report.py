@@ -62,7 +62,7 @@ def open_changes(db: Connection, since: date) -> list[Row]:
             WHEN 'confirmed' THEN confirmed_on >= $since
             WHEN 'retracted' THEN retracted_on >= $since AND confirmed_on IS NOT NULL
         END
-        ORDER BY date DESC, abs(level_after - level_before) DESC, watch
+        ORDER BY date DESC, watch
         """,
         {"since": since},
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from regimewatch.models.fit import Fit
@@ -18,7 +19,15 @@ from regimewatch.tasks.summary import estimate, estimate_name
 from regimewatch.tasks.timeline import Timeline
 
 # Blue and orange stay apart in every common kind of colour blindness.
-BLUE, ORANGE, GREY, INK = "#0072b2", "#d55e00", "#8e9aa7", "#2b333d"
+BLUE, ORANGE, GREY, SLATE, INK = "#0072b2", "#d55e00", "#8e9aa7", "#5b6775", "#2b333d"
+
+# Matplotlib's own font has no Chinese, Japanese or Korean. These are the usual system fonts.
+_FALLBACKS = ("Noto Sans CJK JP", "Hiragino Sans", "Arial Unicode MS", "Yu Gothic", "Malgun Gothic")
+_NAME_STYLE: dict[str, Any] = {
+    "family": ["sans-serif", *(f for f in _FALLBACKS if f in fontManager.get_font_names())],
+    "color": INK,
+    "parse_math": False,
+}
 
 
 def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = None) -> Figure:
@@ -40,7 +49,7 @@ def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = 
         _finish(panel, timeline)
     _time_axis(panels[-1], timeline, shown)
     if title and title != timeline.y_name:
-        figure.suptitle(title, x=0.01, ha="left", color=INK, weight="bold", parse_math=False)
+        figure.suptitle(title, x=0.01, ha="left", weight="bold", **_NAME_STYLE)
     return figure
 
 
@@ -68,7 +77,7 @@ def _at(timeline: Timeline, labels: Any) -> Any:
 
 
 def _heading(panel: Axes, text: str) -> None:
-    panel.set_title(text, loc="left", size=10, color=INK, pad=4, parse_math=False)
+    panel.set_title(text, loc="left", size=10, pad=4, **_NAME_STYLE)
 
 
 def _series(panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice) -> None:
@@ -117,18 +126,22 @@ def _estimates(panel: Axes, timeline: Timeline) -> None:
 def _probability(panel: Axes, timeline: Timeline) -> None:
     """The probability on each date, and each change's interval under its overall probability."""
     dates, peak = _at(timeline, timeline.index), timeline.peak
-    panel.fill_between(dates, timeline.probability, step="mid", color=INK, linewidth=0.8, zorder=3)
+    panel.fill_between(
+        dates, timeline.probability, step="mid", color=SLATE, linewidth=0.8, zorder=3
+    )
     labelled = -1.0
     for regime in timeline.regimes[1:]:
-        span = _at(timeline, [regime.start_earliest, regime.start_latest, regime.start_date])
-        panel.fill_between(span[:2], peak, color=BLUE, alpha=0.18, linewidth=1)
-        place = (span[2] - dates[0]) / (dates[-1] - dates[0])
+        start = [regime.start_earliest, regime.start_date, regime.start_latest]
+        first, at, last = _at(timeline, start)
+        half = (dates[-1] - dates[0]) / (2 * len(dates) - 2)  # of one observation's bar
+        panel.fill_between([first - half, last + half], peak, color=BLUE, alpha=0.18, linewidth=0)
+        place = (at - dates[0]) / (dates[-1] - dates[0])
         if place - labelled > 0.07:
-            _label(panel, chance(regime.start_certainty), (span[2], peak), above=True)
+            _label(panel, chance(regime.start_certainty), (at, peak), above=True)
             labelled = place
     panel.set(ylim=(0, 1.4 * peak), yticks=[0, peak])
     panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    _heading(panel, "Probability of a change on each date. Bands: each change's 90% interval")
+    _heading(panel, "Change probability, with each change's 90% interval")
 
 
 def _label(panel: Axes, text: str, point: tuple[Any, float], *, above: bool) -> None:

@@ -1,13 +1,12 @@
 """`regimewatch detect`: the regimes of one file, with no set-up."""
 
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from regimewatch.cli.common import AsJson, day
-from regimewatch.cli.options import Input, with_input
+from regimewatch.cli.options import Chart, Input, with_input
 from regimewatch.cli.output import print_json, progress, warn
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
@@ -18,16 +17,12 @@ if TYPE_CHECKING:
 
     from regimewatch.models.fit import Fit
 
-_CHART_FORMATS = (".png", ".svg", ".pdf")
-
 
 @with_input
 def detect(
     source: Input,
     as_json: AsJson = False,
-    chart: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the chart: .png, .svg or .pdf.")
-    ] = None,
+    chart: Chart = None,
     start: Annotated[
         date | None, typer.Option(parser=day, metavar="DATE", help="Ignore earlier data.")
     ] = None,
@@ -39,8 +34,6 @@ def detect(
     options, many = source.options, bool(source.split_by or source.columns)
     if chart and many:
         raise SettingsError("--chart draws one series. Leave out --split-by and --columns.")
-    if chart and chart.suffix.lower() not in _CHART_FORMATS:
-        raise SettingsError(f"--chart must end in one of {', '.join(_CHART_FORMATS)}: {chart}")
 
     with progress("Reading") as step:
         from regimewatch.cli.answers import print_in_words, record
@@ -63,7 +56,8 @@ def detect(
     if chart:
         from regimewatch.tasks.chart import save
 
-        save(*fits.values(), target=chart)
+        [fit] = fits.values()
+        save(fit, chart)
 
 
 def _between(y: "pd.Series", start: date | None, end: date | None) -> "pd.Series":

@@ -1,4 +1,4 @@
-"""The file, reading options and fit options that `detect` and `replay` share."""
+"""The file, reading options and fit options that the commands on one file share."""
 
 import inspect
 from collections.abc import Callable
@@ -30,6 +30,19 @@ class Loaded(NamedTuple):
 
 def _option(metavar: str | None, help: str, *flags: str, **more: Any) -> Any:
     return typer.Option(*flags, metavar=metavar, help=help, **more)
+
+
+def _chart_file(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise SettingsError(f"--chart must end in .png, .svg or .pdf, not {path}.")
+    if path and not path.parent.is_dir():
+        raise SettingsError(f"--chart: there is no folder {path.parent}.")
+    return path
+
+
+Chart = Annotated[
+    Path | None, _option("FILE", "Save the chart: .png, .svg or .pdf.", callback=_chart_file)
+]
 
 
 @dataclass(frozen=True)
@@ -139,7 +152,18 @@ def with_input(command: Callable[..., None]) -> Callable[..., None]:
 
     If that parameter defaults to None, FILE is optional, and without it the command gets None.
     """
-    shared = dict(inspect.signature(Input).parameters)
+    return _spliced(command, without=set())
+
+
+def with_file(command: Callable[..., None]) -> Callable[..., None]:
+    """As `with_input`, for a command that reads one series and has its own model."""
+    fit_options = {field.name for field in fields(Options)} - {"seed"}
+    return _spliced(command, fit_options | {"against", "against_column", "columns", "split_by"})
+
+
+def _spliced(command: Callable[..., None], without: set[str]) -> Callable[..., None]:
+    declared = inspect.signature(Input).parameters
+    shared = {name: declared[name] for name in declared if name not in without}
     first, *own = inspect.signature(command).parameters.values()
     if first.default is None:
         shared["file"] = shared["file"].replace(default=None)

@@ -83,12 +83,12 @@ def _chart(timeline: Timeline, news: date | None) -> Row:
         "dates": timeline.index.strftime("%Y-%m-%d").tolist(),
         "y": {
             "name": timeline.y_name,
-            "values": _short(timeline.y, 9),
+            "values": _short(timeline.y, 7),
             "ceiling": timeline.ceiling,
         },
         "x": None
         if x is None
-        else {"name": timeline.x_name, "values": _short(x, 9), "ceiling": None},
+        else {"name": timeline.x_name, "values": _short(x, 7), "ceiling": None},
         "level": None if level is None else _short(level, 5),
         "probability": _plain(timeline.probability.round(4)),
         "peak": timeline.peak,

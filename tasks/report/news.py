@@ -87,7 +87,7 @@ def headline(told: Sequence[Section]) -> str:
 
 
 def _event_item(event: list[Row]) -> Item:
-    change = event[0]
+    change = max(event, key=lambda page: abs(page["level_after"] - page["level_before"]))
     moved = [change[name] for name in ("watch", "model", "level_before", "level_after")]
     dated = [change[name] for name in ("date", "earliest", "latest", "probability")]
     if change["status"] == "retracted":

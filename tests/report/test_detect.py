@@ -127,6 +127,7 @@ def test_the_chart_is_saved(detect, tmp_path, name, start):
         ("blog.csv --blocks 0", 2, "at least 1"),
         ("blog.csv --breaks soon", 1, "neither a date nor a position"),
         ("blog.csv --chart blog.csv", 2, "must end in"),
+        ("blog.csv --chart absent/a.png", 2, "no folder absent"),
         ("blog.csv --chart a.png --columns *", 2, "one series"),
         ("blog.csv --model regression --json", 1, "needs a second series"),
         ("blog.csv --start 2030-01-01", 2, "leave nothing"),

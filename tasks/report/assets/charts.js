@@ -4,7 +4,7 @@ const RANGES = { "3 months": 92, "1 year": 366, "5 years": 1827 };
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const charts = new Map();
 
-const daysBefore = (date, days) => new Date(Date.parse(date) - days * 864e5).toISOString().slice(0, 10);
+const daysBefore = (date, days) => new Date(Date.parse(date) - days * DAY).toISOString().slice(0, 10);
 
 function draw(node) {
   const { data, range, buttons } = charts.get(node);
@@ -60,5 +60,5 @@ for (const node of document.querySelectorAll(".chart")) {
   inView.observe(node);
   resized.observe(node);
 }
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => charts.keys().forEach(draw));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => [...charts.keys()].forEach(draw));
 addEventListener("beforeprint", () => document.querySelectorAll(".card > .chart").forEach(start));

@@ -1,33 +1,21 @@
-// What each chart shows, as Plotly figures: panels that are stacked on one date axis.
-const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
-const tint = (name) => `${colour(name)}38`;
-
-// Plotly reads a few HTML tags in labels, and a name may hold anything.
-const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-function line(x, y, name, width, hovertemplate, more = {}) {
-  const hover = hovertemplate ? { hovertemplate: `${hovertemplate}<extra></extra>` } : { hoverinfo: "skip" };
-  return { x, y, mode: "lines", line: { color: colour(name), width }, ...hover, ...more };
-}
-
-function label(x, y, text, textposition) {
-  return { x: [x], y: [y], text, textposition, mode: "text", textfont: { color: colour("ink") }, hoverinfo: "skip" };
-}
+// What each chart shows: a watch's series with its regimes, or the belief in one change.
 
 function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
   const seen = values.filter((_, i) => data.dates[i] >= from && data.dates[i] <= to);
   const low = seen.reduce((a, b) => Math.min(a, b), Infinity);
   const high = seen.reduce((a, b) => Math.max(a, b), -Infinity);
-  const clipped = ceiling !== null && high > ceiling && low < ceiling && seen.length > 100;
+  // Someone who has zoomed in close wants to see a spike whole.
+  const clipped = ceiling !== null && high > ceiling && low < ceiling && seen.length > 45;
   const top = clipped ? ceiling : high;
   const margin = 0.06 * (top - low) || 1;
-  const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{y:,}")];
+  const meta = data.x ? `${plain(name)}: ` : "observed: ";
+  const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta })];
   if (level) {
     // A gap at each change, so that no line suggests a path from one regime to the next.
     const starts = new Set(data.regimes.map((regime) => regime.start));
     const x = data.dates.flatMap((date) => (starts.has(date) ? [null, date] : date));
     const y = level.flatMap((value, i) => (starts.has(data.dates[i]) ? [null, value] : value));
-    traces.push(line(x, y, "blue", 2.5, "fitted %{y:,}"));
+    traces.push(line(x, y, "blue", 2.5, "fitted: %{y:,}"));
   }
   const fitted = level ? ` and <b style="color:${colour("blue")}">fitted</b>` : "";
   return {
@@ -53,7 +41,7 @@ function estimatePanel(data, [from, to], pixels) {
         fill: "tozeroy",
         fillcolor: tint(sign),
       }),
-      line(dates, dates.map(() => regime.estimate), sign, 0, regime.interval),
+      line(dates, dates.map(() => regime.estimate), sign, 0, `${data.estimate.toLowerCase()}: ${regime.interval}`),
       line([middle, middle], [regime.low, regime.high], sign, 1),
       // Across the axis from the block, and clear of its interval.
       regime.estimate < 0
@@ -74,8 +62,11 @@ function probabilityPanel(data, pixels) {
   });
   daily.line.shape = "hvh";
   const changes = data.regimes.slice(1);
+  // A date's bar is a step wide, and a band has to cover its first and last bars.
+  const step = (Date.parse(data.dates.at(-1)) - Date.parse(data.dates[0])) / (data.dates.length - 1);
+  const edge = (date, side) => Array(2).fill(new Date(Date.parse(date) + (side * step) / 2).toISOString());
   const bands = line(
-    changes.flatMap(({ earliest, latest }) => [earliest, earliest, latest, latest, null]),
+    changes.flatMap(({ earliest, latest }) => [...edge(earliest, -1), ...edge(latest, 1), null]),
     changes.flatMap(() => [0, data.peak, data.peak, 0, null]),
     "blue", 0, null, { fill: "toself", fillcolor: tint("blue") },
   );
@@ -110,65 +101,26 @@ function seriesFigure(data, range, node) {
 function beliefFigure(data, range, node) {
   const steps = (trace) => ({ ...trace, line: { ...trace.line, shape: "hv" } });
   const dots = { mode: "lines+markers", marker: { size: 6 }, cliponaxis: false };
+  // The band runs on past the last night, whose interval would otherwise have no width.
+  const [start, last] = [data.nights[0], data.nights.at(-1)].map(Date.parse);
+  const end = new Date(last + (last - start) / 12).toISOString();
+  const edge = (dates, more) => line([...data.nights, end], [...dates, dates.at(-1)], "blue", 0, null, more);
   const date = [
-    line(data.nights, data.earliest, "blue", 0),
-    line(data.nights, data.latest, "blue", 0, null, { fill: "tonexty", fillcolor: tint("blue") }),
+    edge(data.earliest),
+    edge(data.latest, { fill: "tonexty", fillcolor: tint("blue") }),
     line(data.nights, data.dates, "blue", 2, "dated %{y|%-d %b %Y}", dots),
   ];
   const sure = [line(data.nights, data.probability, "ink", 2, "%{y:.0%}, %{text}", { ...dots, text: data.status })];
-  const [first, last] = [data.earliest.toSorted()[0], data.latest.toSorted().at(-1)].map(Date.parse);
-  const days = Math.ceil((last - first) / 864e5 / 3) || 1;
+  const [low, high] = [data.earliest.toSorted()[0], data.latest.toSorted().at(-1)].map(Date.parse);
+  const days = Math.ceil((high - low) / DAY / 3) || 1;
   const axis = {
-    type: "date", tickformat: "%-d %b", dtick: days * 864e5,
-    range: [first - days * 432e5, last + days * 432e5].map((time) => new Date(time).toISOString()),
+    type: "date", tickformat: days < 60 ? "%-d %b" : "%b %Y", dtick: days * DAY,
+    range: [low - (days * DAY) / 2, high + (days * DAY) / 2].map((time) => new Date(time).toISOString()),
   };
   const percent = { range: [0, 1.1], tickvals: [0, 0.5, 1], tickformat: ".0%" };
   const panels = [
     { title: "<b>Its date</b> on each night, with the 90% interval", weight: 1.4, axis, traces: date.map(steps) },
     { title: "<b>Its probability</b> on each night", weight: 1, axis: percent, traces: sure.map(steps) },
   ];
-  return stack(panels, range, node);
-}
-
-function stack(panels, range, node) {
-  const margin = { l: 8, r: 8, t: 26, b: 28 };
-  const gap = 34 / (node.clientHeight - margin.t - margin.b);
-  const unit = (1 - gap * (panels.length - 1)) / panels.reduce((sum, panel) => sum + panel.weight, 0);
-  const days = (Date.parse(range[1]) - Date.parse(range[0])) / 864e5;
-  const layout = {
-    margin,
-    showlegend: false,
-    paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
-    font: { family: getComputedStyle(node).fontFamily, size: 12, color: colour("quiet") },
-    // On a touch screen a drag has to scroll the page; the range buttons zoom there.
-    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    hovermode: "x unified",
-    hoversubplots: "axis",
-    hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("ink") } },
-    annotations: [],
-    xaxis: {
-      type: "date", range: [...range], anchor: `y${panels.length}`, showgrid: false, tickangle: 0,
-      ticklabelstandoff: 5,
-      hoverformat: "%a %-d %b %Y", tickformat: days < 250 ? "%-d %b" : undefined,
-      dtick: days < 10 ? 864e5 * Math.ceil(days / 5) : undefined,
-      spikecolor: colour("data"), spikethickness: 1, spikedash: "solid",
-    },
-  };
-  let top = 1;
-  const traces = panels.flatMap((panel, i) => {
-    const domain = [Math.max(0, top - unit * panel.weight), top];
-    const suffix = i ? i + 1 : "";
-    layout[`yaxis${suffix}`] = {
-      domain, fixedrange: true, automargin: true, zeroline: false, gridcolor: colour("line"),
-      nticks: 6, ticklabelstandoff: 6, ...panel.axis,
-    };
-    layout.annotations.push({
-      text: panel.title, x: 0, y: top, xref: "paper", yref: "paper", xanchor: "left", yanchor: "bottom",
-      showarrow: false, font: { color: colour("ink") },
-    });
-    top = domain[0] - gap;
-    return panel.traces.map((trace) => ({ ...trace, yaxis: `y${suffix}` }));
-  });
-  return { traces, layout };
+  return stack(panels, [range[0], range[1] === data.nights.at(-1) ? end : range[1]], node);
 }

@@ -1,0 +1,64 @@
+"""The examples in docs/python.md and docs/report.md run."""
+
+import re
+import shlex
+from dataclasses import fields
+from datetime import date
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+from typer.testing import CliRunner
+
+import regimewatch as rw
+from regimewatch.cli.app import app
+from regimewatch.models.options import Options
+from regimewatch.tasks.demo import write_data
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+def run_commands(page):
+    lines = "".join(blocks(page, "sh")).splitlines()
+    results = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in lines]
+    assert {line: result.exit_code for line, result in zip(lines, results, strict=True)} == (
+        dict.fromkeys(lines, 0)
+    )
+    return [result.stdout for result in results]
+
+
+@pytest.fixture
+def simulated(tmp_path, monkeypatch):
+    write_data(tmp_path, date(2026, 6, 1))
+    monkeypatch.chdir(tmp_path / "simulated")
+
+
+def test_the_detect_commands_run_and_print_the_table_shown(simulated):
+    printed, *_ = run_commands("python.md")
+    [shown] = blocks("python.md", "text")
+    assert printed.splitlines()[2].split() == shown.splitlines()[2].split()
+    assert Path("blog.png").exists()
+
+
+def test_the_python_examples_run_and_their_fields_exist(simulated):
+    names = {}
+    exec("\n".join(blocks("python.md", "python")), names)
+    pyplot.close("all")
+    assert len(names["result"].regimes) == 3
+
+    text = (DOCS / "python.md").read_text(encoding="utf-8")
+    functions, options, result = (
+        re.findall(r"^\| `(?:rw\.)?(\w+)", part, re.M) for part in text.split("### ")
+    )
+    assert {*functions, "Result"} == set(rw.__all__)
+    assert options == [field.name for field in fields(Options)]
+    assert set(result) <= set(dir(names["result"]))
+
+
+def test_the_report_commands_run(eventful, monkeypatch):
+    monkeypatch.chdir(eventful.folder)
+    assert run_commands("report.md")[-1] == "Report: blog.html\n"
