@@ -44,5 +44,7 @@ def explained(what: str) -> Iterator[None]:
         yield
     except duckdb.Error as error:
         raise StorageError(f"{what}: {error}") from error
+    except BrokenPipeError:  # the reader of our output has left, as `head` does
+        raise
     except OSError as error:
         raise StorageError(f"{what}: {error.strerror or error}.") from error

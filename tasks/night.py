@@ -25,12 +25,11 @@ from regimewatch.tasks.observing import fetching, loading, storing
 from regimewatch.tasks.results import Row, Unfitted, regime_rows, store_results
 from regimewatch.tasks.settings import Settings, load_settings
 from regimewatch.tasks.sources.base import Delivery, Request
-from regimewatch.tasks.watches import Watch, build_job, expand, fingerprint, lacking
+from regimewatch.tasks.watches import Watch, build_job, expand, fingerprint, is_waiting
 
 log = logging.getLogger(__name__)
 
-# A page with fewer observations than this has only just appeared: it waits, and has not failed.
-_NEW_PAGE = 14
+_NOT_CONVERGED = "The sampler did not converge, so the exact result is stored, and does not alert."
 
 
 @dataclass
@@ -129,6 +128,8 @@ def accept_fits(night: Night, fits: Sequence[Fit | FitError], device: str) -> No
         if isinstance(fit, Fit):
             night.fits[watch.name] = fit
             night.results.append((watch, fit))
+            if not fit.converged:
+                night.summary.notes.append(f"{watch.name}: {_NOT_CONVERGED}")
         else:
             night.results.append((watch, _unfitted(night, watch, fit)))
 
@@ -196,10 +197,7 @@ def _latest_night(store: Store) -> date | None:
 
 
 def _unfitted(night: Night, watch: Watch, error: FitError) -> Unfitted:
-    if lacking(watch, night.observed):  # if a source failed, that is already a problem
-        return Unfitted("waiting", str(error))
-    series = night.observed[watch.settings.series].series[watch.series]
-    return Unfitted("waiting" if watch.site and len(series) < _NEW_PAGE else "failed", str(error))
+    return Unfitted("waiting" if is_waiting(watch, night.observed) else "failed", str(error))
 
 
 def _add_late_problems(night: Night, problems: list[Problem]) -> None:

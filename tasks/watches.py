@@ -17,6 +17,8 @@ from regimewatch.tasks.observing.loading import Observed
 from regimewatch.tasks.standardize import prepare
 from regimewatch.tasks.watch_settings import WatchSettings
 
+_NEW_PAGE = 14  # observations
+
 
 @dataclass(frozen=True)
 class Watch:
@@ -39,24 +41,28 @@ def expand(watches: Mapping[str, WatchSettings], observed: Mapping[str, Observed
     return expanded
 
 
-def lacking(watch: Watch, observed: Mapping[str, Observed]) -> list[str]:
-    """The sources that the watch needs and that have no data yet."""
-    needed = filter(None, (watch.settings.series, watch.settings.against))
-    return [name for name in needed if name not in observed or not observed[name].series]
-
-
 def build_job(watch: Watch, observed: Mapping[str, Observed]) -> Job:
     """Standardize what the watch sees. Raises FitError."""
-    if missing := lacking(watch, observed):
+    if missing := _lacking(watch, observed):
         raise FitError(f"There is no data yet for {' or '.join(missing)}.")
     settings, options = watch.settings, watch.settings.options
     source = observed[settings.series]
     y = _window(source.series[watch.series], settings)
+    if y.empty:
+        raise FitError(f"{watch.series} has no values between the watch's start and end.")
     if settings.against is None:
         return prepare(y, None, options)
     other = observed[settings.against]
     x = _window(other.series[settings.against], settings)
     return prepare(y, x, replace(options, kinds=options.kinds or (source.kind, other.kind)))
+
+
+def is_waiting(watch: Watch, observed: Mapping[str, Observed]) -> bool:
+    """Whether a watch that cannot be fitted only needs more data, and so has not failed."""
+    if _lacking(watch, observed):  # a source that failed is reported as itself
+        return True
+    series = observed[watch.settings.series].series[watch.series]
+    return watch.site is not None and len(_window(series, watch.settings)) < _NEW_PAGE
 
 
 def fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str:
@@ -66,6 +72,11 @@ def fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str
     chosen = replace(job.options, breaks=settings.breaks)  # as dates, which back-filling leaves be
     parts = (_release(), sources, settings.start, settings.end, chosen)
     return sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _lacking(watch: Watch, observed: Mapping[str, Observed]) -> list[str]:
+    needed = filter(None, (watch.settings.series, watch.settings.against))
+    return [name for name in needed if name not in observed or not observed[name].series]
 
 
 def _window(series: pd.Series, settings: WatchSettings) -> pd.Series:

@@ -7,6 +7,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -80,35 +81,38 @@ def scene(tmp_path_factory):
 
 
 @contextmanager
-def writing_run(project, environment):
-    """The real command, from the moment at which it first touches the database."""
-    command = [sys.executable, "-m", "regimewatch", "run", "--as-of", SECOND]
-    copy = project.database.with_suffix(".duckdb.work")
-    with subprocess.Popen(command, cwd=project.folder, env=os.environ | environment) as run:
-        while not copy.exists():
-            assert run.poll() is None
-            time.sleep(0.005)
+def running(project, environment, step="Fetching"):
+    """The real command, from the moment at which it begins this step."""
+    command = [sys.executable, "-m", "regimewatch", "run", "--verbose", "--as-of", SECOND]
+    options = {"cwd": project.folder, "env": os.environ | environment, "text": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as run:
+        assert any(step in line for line in run.stderr)
         yield run
+        run.communicate()
 
 
 @pytest.fixture(scope="module")
-def duration(scene, prefect_server, tmp_path_factory):
-    """From a run's first write to its last."""
+def durations(scene, prefect_server, tmp_path_factory):
+    """From two steps to the end of delivery. The second span is short, but holds the swaps."""
     project = scene.copy(tmp_path_factory.mktemp("timed"))
-    with writing_run(project, prefect_server) as run:
-        started = time.time()
+    with running(project, prefect_server) as run:
+        began = {"Fetching": time.time()}
+        assert any("Storing regimes" in line for line in run.stderr)
+        began["Storing regimes"] = time.time()
     assert run.returncode == 0
-    return project.database.with_suffix(".html").stat().st_mtime - started
+    return [(step, project.database.stat().st_mtime - at) for step, at in began.items()]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kill", range(KILLS))
-def test_a_kill_at_a_random_moment(scene, prefect_server, duration, tmp_path, kill):
+def test_a_kill_at_a_random_moment(scene, prefect_server, durations, tmp_path, kill):
     project = scene.copy(tmp_path)
-    with writing_run(project, prefect_server) as run:
-        time.sleep(duration * (kill + random.Random(kill).random()) / KILLS)
+    step, seconds = durations[kill % 2]
+    with running(project, prefect_server, step) as run:
+        time.sleep(seconds * (kill + random.Random(kill).random()) / KILLS)
         run.kill()
-    print("stored:", contents(project) == scene.after, [len(h.received) for h in scene.hooks])
+    sent = sum(len(hook.received) for hook in scene.hooks)
+    print(f"stored: {contents(project) == scene.after}, sent: {sent}")
     scene.recover(project, repeats=1)
 
 
@@ -117,7 +121,7 @@ def test_a_kill_while_a_message_is_on_its_way(scene, prefect_server, tmp_path):
     project = scene.copy(tmp_path)
     slow = scene.hooks[1]
     slow.stall, asked = "silent", len(slow.paths)
-    with writing_run(project, prefect_server) as run:
+    with running(project, prefect_server) as run:
         while len(slow.paths) == asked and run.poll() is None:
             time.sleep(0.01)
         run.kill()
@@ -127,6 +131,16 @@ def test_a_kill_while_a_message_is_on_its_way(scene, prefect_server, tmp_path):
     ]
     slow.stall = None
     scene.recover(project)
+
+
+@pytest.mark.slow
+def test_ctrl_c(scene, prefect_server, tmp_path):
+    project = scene.copy(tmp_path)
+    with running(project, prefect_server, "Storing observations") as run:
+        run.send_signal(signal.SIGINT)
+        log = run.stderr.read()
+    assert (run.returncode, "Stopped." in log) == (130, True)
+    scene.recover(project, repeats=1)
 
 
 @contextmanager

@@ -162,6 +162,16 @@ def test_pages_fan_out_and_a_new_one_joins_quietly(tmp_path):
     assert (regimes["blog/home"], regimes["blog/it's'; --"]) == (1, 2)
 
 
+def test_a_page_that_ended_before_the_start_is_no_failure(tmp_path):
+    project = Project(tmp_path, PAGES + "start = 2024-05-10")
+    project.export(pd.DataFrame({"home": DROP, "gone": DROP[:60]}))
+    assert project.night("2024-06-28").problems == []
+    assert project.sql("SELECT watch, status FROM watches") == [
+        ("blog/gone", "waiting"),
+        ("blog/home", "ok"),
+    ]
+
+
 def test_start_and_end_bound_what_a_watch_sees(project):
     project.config.write_text(BLOG + "start = 2024-02-01\nend = 2024-04-20")
     project.night("2024-06-28")
