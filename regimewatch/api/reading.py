@@ -25,8 +25,7 @@ def read_series(
     `table`, `day_first`, `decimal`, `year`, `start_date`, `period`, `combine` or `encoding`.
     Periods that the file omits are left out, unless `omitted="zero"` is given.
     """
-    names = column if column is None or isinstance(column, str) else tuple(column)
-    settings = ReadOptions(names, **options)
+    settings = ReadOptions(**{"column": column, **options})
     reading = read_file(Path(path).expanduser(), settings)
     if settings.omitted:
         reading = replace(reading, values=reading.filled())

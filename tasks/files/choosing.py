@@ -121,5 +121,5 @@ def _flaws(table: Table, dating: Dating | None, first: Table, options: ReadOptio
         no_obvious_count=not obvious or (words.is_rate(name) and not known),
         unfamiliar=not (known or stated),
         coarseness=_COARSENESS.get(unit or "", 0),
-        broken_down=columns.repeats_dates(table, dating),
+        broken_down=Kind.TEXT in table.kinds or columns.repeats_dates(table, dating),
     )

@@ -81,7 +81,12 @@ def obvious_columns(
     if dating and not options.split_by and repeats_dates(table, dating):
         # One user is counted in several hours or channels, so users do not add up.
         ranks |= {column: Metric.VIEWS + 0.5 for column in ranks if ranks[column] == Metric.USERS}
-    return [min(ranks, key=lambda column: ranks[column])]
+    return [min(ranks, key=lambda column: (_is_unused(table, column), ranks[column]))]
+
+
+def _is_unused(table: Table, column: int) -> bool:
+    """Matomo's "Users" counts those who signed in, and on most sites is always 0."""
+    return bool(table.grid.texts.take(table.sample[:, column]).unique().to_pylist() == ["0"])
 
 
 def repeats_dates(table: Table, dating: Dating) -> bool:

@@ -95,7 +95,10 @@ def _repeated(*keys: NDArray[np.generic]) -> NDArray[np.bool_]:
 
 def _without_repeats(rows: Rows, labels: list[int], notes: list[str]) -> Rows:
     """Exports pasted together repeat rows. Repeats that disagree are for the user to settle."""
-    identity: list[NDArray[np.generic]] = [rows.slots, rows.stamps, *map(rows.table.codes, labels)]
+    identity: list[NDArray[np.generic]] = [rows.slots, *map(rows.table.codes, labels)]
+    on_the_hour = not (rows.stamps.view(np.int64) % 3600).any()
+    if on_the_hour or len(rows.slots) > 1.5 * len(pd.unique(rows.slots)):
+        identity.append(rows.stamps)  # unlike a daily count that was once taken twice
     repeated = _repeated(*identity)
     if not repeated.any():
         return rows

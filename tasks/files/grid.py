@@ -41,7 +41,7 @@ def build_grid(columns: Sequence[pa.ChunkedArray], loose: Mapping[int, Sequence[
     lengths = np.full(regular + len(loose), len(columns), np.int32)
     positions = np.fromiter(loose, np.int64, len(loose))
     lengths[positions] = [len(row) for row in loose.values()]
-    width = int(lengths.max(initial=1))
+    width = int(lengths.max(initial=max(1, len(columns))))
     check_cells(len(lengths), width)
 
     first = pa.array(["", *chain.from_iterable(loose.values())], pa.string())

@@ -41,7 +41,8 @@ def _names_columns(row: NDArray[np.uint8], data: NDArray[np.uint8]) -> bool:
     return np.array_equal(named, np.flatnonzero(data == Kind.NUMBER)) or data.max() == Kind.MISSING
 
 
-def _merit(row: list[str]) -> tuple[bool, bool, int]:
+def _merit(row: list[str]) -> tuple[bool, bool, int, bool]:
+    """Groups are fewer than names, and units shorter."""
     names = [name for name in row if name]
     has_metric = any(words.metric(name) is not None for name in row[1:])
-    return has_metric, words.is_date(names[0]), len(set(names))
+    return has_metric, words.is_date(names[0]), len(set(names)), max(map(len, names)) > 3

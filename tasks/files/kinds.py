@@ -13,12 +13,15 @@ class Kind(IntEnum):
     MISSING = 1
     TEXT = 2
     CLOCK = 3
-    NUMBER = 4
-    DATE = 5
+    ERROR = 4  # what a failed calculation leaves in a number's place
+    NUMBER = 5
+    DATE = 6
 
 
-# The patterns are RE2's, as Arrow runs them.
+# The patterns are RE2's, as Arrow runs them. It compiles one at every call, and \pL is slow.
+_LETTER = r"[a-z\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]"
 _MISSING = r"\.{1,3}|-{1,3}|[–—?]|#?n/?[adv]|n\.a\.|<na>|nan|nat|null|none|nil"
+_ERROR = r"[-+]?(?:inf|infinity|∞)|#\S+[!?]"
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|TL|kr\.?|zł|Kč)"
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,.' ’]\d{2,3})*[,.' ’]\d{3})(?:[.,]\d*)?|[.,]\d+"
@@ -33,7 +36,7 @@ CLOCK = (
     r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d|))?(?: ?[a-z]{2,4}| \(.*\))?"
 )
 
-_WORD = r"[\pL\pM]{2,}\.?"
+_WORD = rf"{_LETTER}{{2,}}\.?"
 _ENGLISH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:[a-z]{0,4}(?:ry|ber)|ch|il|ust|[eyt])?\.?"
@@ -48,20 +51,34 @@ _DATES = (
     rf"{_WORD}[-/ ]{_DAY}[-/, ]+\d{{4}}|\d{{4}}\.?[-/ ]{_WORD}[-/ ]{_DAY}",
     rf"{_ENGLISH}[-/, ']+{_DAY}(?:\d\d|, \d\d)?|(?:{_DAY}|\d{{4}})[-/ ]{_ENGLISH}",
 )
-_ONE_DATE = rf"(?:{_WORD},? )?(?:{'|'.join(_DATES)})(?: ?\(\pL+\)|,? \pL{{2,9}}|\p{{Han}}{{3}})?"
+_ONE_DATE = rf"(?:{_WORD},? )?(?:{'|'.join(_DATES)})(?: ?\({_LETTER}+\)|,? {_LETTER}+|[^ -~]{{3}})?"
 _DATE = rf"{_ONE_DATE}(?:(?:t|,? ){CLOCK}|(?: ?[-–~,/] ?| ){_ONE_DATE})?"
+
+_ISO_DATE = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d:\d\d(?:\.\d+)?z?)?"
+
+# Each is tried on what the earlier ones leave, so the common and quick ones come first.
+_PATTERNS = (
+    (Kind.EMPTY, ""),
+    (Kind.DATE, _ISO_DATE),
+    (Kind.MISSING, _MISSING),
+    (Kind.ERROR, _ERROR),
+    (Kind.TEXT, r"\D*|/.*|https?:.*"),
+    (Kind.CLOCK, CLOCK),
+    (Kind.DATE, _DATE),
+)
 
 
 def classify(texts: pa.Array) -> NDArray[np.uint8]:
     """The kind of each text."""
     texts = plain(texts)
-    kinds = np.full(len(texts), Kind.TEXT, np.uint8)
-    kinds[matches(texts, _NUMBER)] = Kind.NUMBER
-    others = np.flatnonzero(kinds == Kind.TEXT)
-    texts = pc.utf8_lower(texts.take(others))
-    patterns = {Kind.DATE: _DATE, Kind.CLOCK: CLOCK, Kind.MISSING: _MISSING, Kind.EMPTY: ""}
-    for kind, pattern in patterns.items():
-        kinds[others[matches(texts, pattern)]] = kind
+    kinds = np.where(matches(texts, _NUMBER), Kind.NUMBER, Kind.TEXT).astype(np.uint8)
+    left = np.flatnonzero(kinds == Kind.TEXT)
+    texts = pc.utf8_lower(texts.take(left))
+    for kind, pattern in _PATTERNS:
+        if len(left):
+            found = matches(texts, pattern)
+            kinds[left[found]] = kind
+            left, texts = left[~found], texts.filter(~found)
     return kinds
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from regimewatch.tasks.files import words
 from regimewatch.tasks.files.grid import Grid
 from regimewatch.tasks.files.headers import column_names, header_rows
 from regimewatch.tasks.files.kinds import Kind, matches
@@ -42,7 +43,7 @@ def find_tables(grid: Grid) -> list[Table]:
             if run.heads and header == table.header and not run.comments:
                 parts.append(run.rows)  # exports pasted one under another
                 continue
-            if not (run.heads and _is_break(kinds, parts[-1][-1], run)):
+            if not (run.heads and _is_break(kinds, parts[-1][-1], run, header, table.header)):
                 parts += [run.labels, run.rows]
                 continue
         table = Table(grid, header, run.rows, remarks, run.heads[-1] if run.heads else None)
@@ -73,11 +74,16 @@ def _remarks(grid: Grid, run: _Run) -> list[str]:
     return [" ".join(grid.row(row)).strip() for row in rows[-_LOOK_BACK:]]
 
 
-def _is_break(kinds: NDArray[np.uint8], above: int, run: _Run) -> bool:
+def _is_break(
+    kinds: NDArray[np.uint8], above: int, run: _Run, header: list[str], previous: list[str]
+) -> bool:
     """Whether text between two rows of data starts a table, or is a stray row inside one."""
     before, after = kinds[above], kinds[run.rows[0]]
     reshaped = (before != after)[np.minimum(before, after) >= Kind.TEXT].any()
-    return bool(run.comments or run.labels[0] > above + 1 or reshaped)
+    if run.comments or reshaped or any(map(words.names_dates, header)):
+        return True
+    set_apart = run.labels[0] > above + 1
+    return set_apart and (Kind.DATE not in after or bool({*header} & {*previous} - {""}))
 
 
 def _with_header(table: Table) -> Table:

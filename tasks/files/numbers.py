@@ -60,7 +60,7 @@ def _sizes(digits: pa.Array, mark: Decimal) -> NDArray[np.float64]:
 def _needed_mark(digits: pa.Array) -> Decimal | None:
     """The mark that is needed by most of the numbers that can be read only one way."""
     point, comma = (matches(digits, spelling) for spelling in _SPELLINGS.values())
-    if (point == comma).all():
+    if (point & comma).all():
         return None
     return "." if point.sum() >= comma.sum() else ","
 
@@ -109,9 +109,10 @@ def _check_thousands(table: Table, column: int, numbers: NDArray[np.float64]) ->
     is_fraction = numbers > np.floor(numbers)
     restored = numbers[is_fraction] * 1000
     whole = restored.round()
-    if not len(whole) or whole.min() < 1000 or np.abs(restored - whole).max() > 1e-6:
+    in_range = len(whole) and 1000 <= whole.min() <= whole.max() < 10**6
+    if not in_range or np.abs(restored - whole).max() > 1e-6:
         return
-    to_three_places = (whole % 10 > 0).mean() > 0.5 and whole.max() < 10**6
+    to_three_places = (whole % 10 > 0).mean() > 0.5
     counted = words.is_count(table.names[column])
     if _are_thousands(numbers, is_fraction) or (counted and to_three_places):
         raise table.fault(

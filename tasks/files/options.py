@@ -1,6 +1,7 @@
 """What a user may say about a file. Importing this loads no numerical library."""
 
 import codecs
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal, get_args
@@ -35,8 +36,12 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name in ("column", "columns"):
-            if isinstance(names := getattr(self, name), list):
-                object.__setattr__(self, name, tuple(names))
+            names = getattr(self, name)
+            if not (names is None or isinstance(names, str)):
+                several = names if isinstance(names, Iterable) else [names]
+                object.__setattr__(self, name, tuple(map(str, several)))
+        if self.start_date is not None:
+            object.__setattr__(self, "start_date", _day(self.start_date))
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *get_args(choices)):
                 allowed = ", ".join(map(repr, get_args(choices)))
@@ -54,3 +59,11 @@ class ReadOptions:
                 raise SettingsError(
                     f"encoding {self.encoding!r} is unknown. Examples: utf-8, cp1252, shift_jis."
                 ) from None
+
+
+def _day(value: object) -> date:
+    """From a date, a timestamp or ISO text."""
+    try:
+        return date.fromisoformat(str(value)[:10])
+    except ValueError:
+        raise SettingsError(f"start_date must be like 2025-01-31, not {value!r}.") from None

@@ -10,11 +10,13 @@ from regimewatch.tasks.files.table import Table
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 _EXPORTED = re.compile(r"\W*(taken_at|(exported|generated|downloaded)([ _](on|at))?)\W+\d", re.I)
+_GOOGLE = re.compile(r"# -{40}|# (.*: )?20\d{6}(-20\d{6})?")
 
 # Names that only these tools give their columns.
 _OMITTING_TOOLS = {
     "Matomo": [{"nbvisits"}, {"date", "visits", "actions"}],
     "GitHub": [{"timeiso8601"}, {"timestamp", "count", "uniques"}],
+    "Plausible": [{"date", "visitors", "bounces"}],
     "Wikimedia": [{"project", "granularity", "timestamp"}],
     "Google Analytics": [{"gadate"}, {"date", "activeusers"}, {"datehouryyyymmddhh"}],
 }
@@ -43,7 +45,7 @@ def exported_on(table: Table) -> date | None:
 
 def omitting_tool(table: Table) -> str | None:
     """The tool that wrote the table, if it is one that leaves out periods without traffic."""
-    if any(remark.startswith("# ------") for remark in table.remarks) or stated_range(table):
+    if any(map(_GOOGLE.fullmatch, table.remarks)):
         return "Google Analytics"
     names = set(map(words.key, table.header))
     return next(

@@ -19,15 +19,13 @@ def dated_rows(table: Table, date_column: int, columns: Sequence[int]) -> tuple[
     """Without totals and notes. A value that lacks its date is never dropped from the middle."""
     _check_end(table, date_column)
     dates = Cells.of(table, date_column)
-    is_date = (dates.kinds >= Kind.NUMBER)[dates.which]
+    is_date = (dates.kinds >= Kind.ERROR)[dates.which]
     # Text with a digit may be a date in a rare spelling, or a note such as "Total for 30 days".
     has_digit = matches(dates.texts, r".*\d.*")
     others = np.flatnonzero(~is_date)
     valued = others[(table.cell_kinds(others, columns) == Kind.NUMBER).any(axis=1)]
     unexplained = np.array([row for row in valued if not _is_total(table, row)], int)
     is_date[unexplained] = has_digit[dates.which[unexplained]]
-    if table.kinds[date_column] == Kind.NUMBER:
-        is_date &= (dates.kinds != Kind.DATE)[dates.which]
     if not is_date.any():
         raise table.fault(0, date_column, "is not a date. Set date_column to the column of dates.")
 
@@ -44,13 +42,14 @@ def dated_rows(table: Table, date_column: int, columns: Sequence[int]) -> tuple[
 
 
 def undated_rows(table: Table, options: ReadOptions) -> Table:
-    """Rows that may be taken to follow each other in time, without a total at either end."""
+    """Rows that may be taken to follow each other in time, without units or totals."""
     if options.date_column is not None:
         table.column(options.date_column, "date_column")
     if options.start_date is None:
         _check_is_sequence(table, options)
     keep = np.ones(len(table.rows), bool)
-    keep[[0, -1]] = not _is_total(table, 0), not _is_total(table, -1)
+    is_units = {*table.grid.row(table.rows[0])} <= {"", "-"}
+    keep[[0, -1]] = not (is_units or _is_total(table, 0)), not _is_total(table, -1)
     return _check_widths(table.only(keep) if keep.any() else table)
 
 

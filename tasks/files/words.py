@@ -124,6 +124,8 @@ _MIXED = _keys("metric, measure, variable, indicator, series, ticker, symbol")
 
 
 def metric(name: str) -> Metric | None:
+    if name.startswith("/"):  # "/users" is a page
+        return None
     return next((kind for kind, names in _METRICS.items() if key(name) in names), None)
 
 
@@ -189,6 +191,7 @@ def is_total(label: str) -> bool:
 
 
 def _mentions(name: str, words: frozenset[str]) -> bool:
-    """Scripts from Thai onwards in Unicode put no spaces between words."""
-    unspaced = (word for word in words if word >= "\u0e00")
-    return not words.isdisjoint(tokens(name)) or any(word in key(name) for word in unspaced)
+    if not words.isdisjoint(tokens(name)):
+        return True
+    # Scripts from Thai onwards in Unicode put no spaces between words.
+    return not name.isascii() and any(word in key(name) for word in words if word >= "\u0e00")

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regimewatch.tasks.files.dates.months import find_months
 from regimewatch.tasks.files.options import Period, ReadOptions
@@ -135,18 +136,27 @@ def _full_year(year: int) -> int:
 
 
 def _days(parts: list[Parts | None], first_year: int) -> Days:
-    """NaT where the parts make no day. Dates without a year run on over New Year."""
+    """NaT where the parts make no day."""
     filled = [(0, 0, 0) if part is None else (part[0] or 0, *part[1:]) for part in parts]
     years, months, days = np.array(filled).T
     if not years.any():
-        steps = np.diff(months * 31 + days)
-        direction = 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
-        turns = np.concatenate([[0], np.cumsum(steps * direction < -186)]) * direction
-        years = first_year + turns - turns.min()
+        years = _running_years(months * 31 + days, first_year)
     starts = ((years - 1970) * 12 + months - 1).astype("M8[M]")
     result = starts.astype("M8[D]") + (days - 1)
     real = (result.astype("M8[M]") == starts) & (months >= 1) & (months <= 12)
     return np.where(real & (years >= 1000) & (years <= 2200), result, np.datetime64("NaT", "D"))
+
+
+def _running_years(places: NDArray[np.int64], first_year: int) -> NDArray[np.int64]:
+    """Years for these places in the year, which may cross one New Year. 0 if out of order."""
+    steps = np.diff(places)
+    leaps = np.flatnonzero(np.abs(steps) > 186)
+    one_way = len(steps) > 1 and abs(np.sign(steps).sum()) == len(steps)
+    if one_way or not len(leaps):
+        return np.full(len(places), first_year)
+    after = np.arange(len(places)) > leaps[0]
+    later = after if steps[leaps[0]] < 0 else ~after
+    return (first_year + later) * (len(leaps) == 1)
 
 
 def _choose(readings: list[Days], stated: Range | None) -> Days:

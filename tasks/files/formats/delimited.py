@@ -27,7 +27,7 @@ _BLOCK_BYTES = 2**25  # Arrow makes a chunk for each column of a block, and file
 def read_delimited(data: bytes, decimal: str | None) -> Grid:
     """The cells of UTF-8 text. Arrow reads the rows of the usual width, and `csv` the others."""
     sample = _first_lines(data)
-    if _are_spaced(sample) and not re.search("[\t;|,]", sample[0]):
+    if not re.search(f"[{_SEPARATORS}]", sample[0]) and _are_spaced(sample):
         data = re.sub(rb"(?<=\S) +(?=\S)", b"\t", data)
         sample = _first_lines(data)
     separator = _NO_SEPARATOR if _is_one_column(sample, decimal) else _separator(sample)
@@ -57,7 +57,7 @@ def read_delimited(data: bytes, decimal: str | None) -> Grid:
 
 
 def _first_lines(data: bytes) -> list[str]:
-    lines = [line for line in data[:_SAMPLE_BYTES].splitlines() if line.strip()] or [b""]
+    lines = [line for line in data[:_SAMPLE_BYTES].splitlines() if line.strip()]
     return [line.decode(errors="ignore") for line in lines[:_SAMPLE_LINES]]
 
 
@@ -71,11 +71,10 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _is_one_column(lines: list[str], decimal: str | None) -> bool:
     """Under a lone name, 1,5 is a number, unless the parts before the commas count up."""
-    if not _has_data(lines[1:]).all():
-        return False
     leading = [line.partition(",")[0] for line in lines[1:] if "," in line]
     counts_up = len(leading) > 5 and leading == sorted(set(leading), key=lambda n: (len(n), n))
-    return decimal == "," or not ("," in lines[0] or counts_up)
+    may_be = decimal == "," or not ("," in lines[0] or counts_up)
+    return may_be and bool(_has_data(lines[1:]).all())
 
 
 def _are_spaced(lines: list[str]) -> bool:
@@ -93,7 +92,10 @@ def _separator(lines: list[str]) -> str:
         found = _has_data([cell for row in rows for cell in row])
         return len(set(np.repeat(np.arange(len(rows)), [len(row) for row in rows])[found]))
 
-    counts = {separator: lines_with_data(separator) for separator in _SEPARATORS}
+    present = [separator for separator in _SEPARATORS if any(separator in line for line in lines)]
+    if len(present) == 1:
+        return present[0]
+    counts = {separator: lines_with_data(separator) for separator in present}
     return next((key for key, n in counts.items() if n > 0.8 * max(counts.values())), ",")
 
 

@@ -33,7 +33,7 @@ def _parse(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno} is not valid JSON ({error.msg}). "
-            "If the download was cut off, fetch it again."
+            "Correct it, or fetch the file again if it was cut off."
         ) from None
 
 

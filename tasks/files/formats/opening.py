@@ -23,7 +23,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parqu
 SUFFIXES = (*_TABLE_SUFFIXES, ".xlsx", ".xls", ".ods", ".zip", ".gz")
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|[-\d.eE]+\s*,))')
+_JSON = re.compile(rb'\s*(```json|//.*\s*[\[{]|\{\s*["}]|\[\s*([\[\]{"]|[-\d.eE]+\s*,))')
 _MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml|head|body|table)", re.IGNORECASE)
 
 
@@ -52,7 +52,7 @@ def _unpack(name: str, read: Callable[[], list[Grid]]) -> list[Grid]:
 def _single(data: bytes, options: ReadOptions) -> list[Grid]:
     if data.startswith(b"PAR1"):
         return _unpack("Parquet", lambda: [_parquet(data)])
-    data = _utf8(data, options.encoding)
+    data = data and _utf8(data, options.encoding)
     if not data or data.isspace():
         return []
     if _MARKUP.match(data):
@@ -88,8 +88,15 @@ def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
         replace(grid, name=name)
         for name in archive.namelist()
         if name.lower().endswith(_TABLE_SUFFIXES) and not PurePosixPath(name).name.startswith(".")
-        for grid in _single(archive.read(name), options)
+        for grid in _member(archive, name, options)
     ]
+
+
+def _member(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> list[Grid]:
+    try:
+        return _single(archive.read(name), options)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _workbook(data: bytes) -> list[Grid]:

@@ -1,0 +1,100 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from tests.files.samples import by_day, google, offsets
+
+
+@pytest.mark.parametrize(
+    ("table", "period", "first", "last"),
+    [
+        (offsets("Nth day,Users", 90), "day", "2025-01-01", "2025-03-31"),
+        (offsets("N-ter Tag,Nutzer", 12, "{}"), "day", "2025-01-01", "2025-01-12"),
+        (offsets("N 週目,ユーザー", 14), "week", "2024-12-29", "2025-03-30"),
+        (offsets("Nth month,Users", 3), "month", "2025-01-01", "2025-03-01"),
+        (offsets("Hour Index,Sessions", 48, "{:06}"), "day", "2025-01-01", "2025-01-02"),
+        (offsets("Qq,Zz", 90, "{}"), "day", "2025-01-01", "2025-03-31"),
+        (offsets("Qq,Zz", 14), "week", "2024-12-29", "2025-03-30"),
+        (offsets("Qq,Zz", 3), "month", "2025-01-01", "2025-03-01"),
+    ],
+)
+def test_offsets_count_in_their_own_unit_in_any_language(read, table, period, first, last):
+    reading = read(google(table))
+    days = list(by_day(reading))
+    assert (reading.period, days[0], days[-1]) == (period, first, last)
+    assert reading.stated_end == date(2025, 3, 31)
+
+
+def test_offsets_of_unknown_unit_or_start_ask_for_it(read, refusal):
+    unknown = google(offsets("Qq,Zz", 6))
+    assert "Set period" in refusal(unknown)
+    assert read(unknown, period="week").period == "week"
+    assert "Set start_date" in refusal(offsets("Nth day,Users", 6))
+    started = read(offsets("Nth day,Users", 2), start_date=date(2024, 5, 1))
+    assert by_day(started) == {"2024-05-01": 50, "2024-05-02": 51}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [offsets("Day of week,Users", 7, "{}"), offsets("Hour,Users", 24, "{:02}"), "Day,Users\n01,4"],
+)
+def test_parts_of_the_calendar_are_not_offsets(refusal, table):
+    assert "no date column" in refusal(google(table, end="20250107"))
+
+
+def test_each_table_counts_from_its_own_start(read):
+    text = google(offsets("Nth day,Users", 90)) + google(
+        offsets("Nth day,Retained", 120), start="20241202"
+    )
+    assert read(text).column == ("Users",)
+    assert read(text, column="Retained").values.index[0] == pd.Timestamp("2024-12-02")
+
+
+def test_days_are_preferred_to_weeks_unless_a_column_is_named(read, refusal):
+    rolling = offsets("Nth day,30 days,7 days,1 day", 90, "{:04},900,300")
+    text = google("Country,Users\nNZ,5", offsets("Nth week,Users", 14), rolling)
+    assert (read(text).column, read(text).period) == (("1 day",), "day")
+    assert read(text, column="users").period == "week"
+    assert "'Users', '30 days', '7 days', '1 day'" in refusal(text, column="Sessions")
+
+
+def test_new_and_returning_users_are_added(read):
+    reading = read(google("Nth day,new,returning\n0000,14,1\n0001,12,0"))
+    assert (reading.column, reading.series().tolist()) == (("new", "returning"), [15, 12])
+
+
+def test_of_two_compared_ranges_the_first_is_read(read):
+    table = offsets("Nth day,Users", 90)
+    reading = read(google(table) + google(table, start="20240101", end="20240330"))
+    assert reading.values.index[0] == pd.Timestamp("2025-01-01")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Date,Users\n,80,Grand total\n20250103,50\n20250101,30",
+        "Device,tv,web,Totals\nDate,Users,Users,Users\n20250103,20,30,50\n20250101,20,10,30",
+    ],
+)
+def test_explorations_are_sorted_and_their_quiet_days_are_zero(read, table):
+    reading = read(google(table))
+    assert by_day(reading) == {"2025-01-01": 30, "2025-01-03": 50}
+    assert by_day(reading, filled=True) == {"2025-01-01": 30, "2025-01-02": 0, "2025-01-03": 50}
+
+
+def test_the_stated_range_settles_day_and_month(read):
+    text = '# 20190201-20190202\n\nDay Index,Users\n2/1/19,3\n2/2/19,"1,004"\n,"1,007"\n'
+    assert by_day(read(text)) == {"2019-02-01": 3, "2019-02-02": 1004}
+
+
+def test_the_gap_between_compared_ranges_is_not_zero(read):
+    assert read(google("Date,Users\n20250101,3\n20240101,4\n20240102,4")).omitted == "missing"
+
+
+def test_part_periods_show_against_the_stated_range(read):
+    weeks, months = (
+        read(google(offsets(f"Nth {u},Users", n))) for u, n in [("week", 14), ("month", 3)]
+    )
+    assert (weeks.first_whole, weeks.last_whole) == (False, False)
+    assert (months.first_whole, months.last_whole) == (True, None)
