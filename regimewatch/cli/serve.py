@@ -32,7 +32,8 @@ def serve(config: Config = DEFAULT_CONFIG, port: Port = 0, verbose: Verbose = Fa
     os.environ.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
     # By default Prefect lets any web page in the user's browser call its API.
     os.environ.setdefault("PREFECT_SERVER_CORS_ALLOWED_ORIGINS", "")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell's background job starts deaf to SIGINT
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         from regimewatch.flows import serving
 
