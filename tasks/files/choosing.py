@@ -20,12 +20,11 @@ class _Flaws(NamedTuple):
 
     undated: bool
     lacks_columns: bool
-    lacks_values: bool
     one_row: bool
     other_range: bool = False  # as GA4's cohorts have
     no_obvious_count: bool = False
-    unfamiliar: bool = False
     coarseness: int = 0
+    unfamiliar: bool = False
     broken_down: bool = False
 
 
@@ -105,21 +104,22 @@ def _flaws(table: Table, dating: Dating | None, first: Table, options: ReadOptio
     flaws = _Flaws(
         undated=dating is None or not candidates,
         lacks_columns=not all(map(table.find, asked)),
-        lacks_values=not candidates,
         one_row=len(table.rows) < 2,
     )
     if dating is None:
-        return flaws._replace(broken_down=table.kinds[0] == Kind.TEXT)
+        return flaws._replace(
+            no_obvious_count=not candidates, broken_down=table.kinds[0] == Kind.TEXT
+        )
     obvious = columns.obvious_columns(table, dating, candidates, options)
     name = table.header[obvious[0]] if obvious else ""
-    known, stated = words.metric(name) is not None, stated_range(table)
+    known = words.metric(name) is not None
     unit = words.unit(table.header[dating.column])
     if table.kinds[dating.column] == Kind.NUMBER:
         unit = offset_unit(table, dating.column, len(table.rows))
     return flaws._replace(
-        other_range=stated != stated_range(first),
+        other_range=stated_range(table) != stated_range(first),
         no_obvious_count=not obvious or (words.is_rate(name) and not known),
-        unfamiliar=not (known or stated),
         coarseness=_COARSENESS.get(unit or "", 0),
+        unfamiliar=not known,
         broken_down=Kind.TEXT in table.kinds or columns.repeats_dates(table, dating),
     )

@@ -59,6 +59,11 @@ def test_days_are_preferred_to_weeks_unless_a_column_is_named(read, refusal):
     assert "'Users', '30 days', '7 days', '1 day'" in refusal(text, column="Sessions")
 
 
+def test_a_count_is_preferred_to_an_earlier_table(read):
+    text = google(offsets("Día N,Tiempo de interacción", 90), offsets("Día N,Vistas", 90))
+    assert read(text).column == ("Vistas",)
+
+
 def test_new_and_returning_users_are_added(read):
     reading = read(google("Nth day,new,returning\n0000,14,1\n0001,12,0"))
     assert (reading.column, reading.series().tolist()) == (("new", "returning"), [15, 12])
