@@ -1,5 +1,6 @@
 """The nightly flow as a deployment runs it, under `regimewatch serve` or on a worker."""
 
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,11 +30,12 @@ def night(config: str) -> None:
             "run in temporary folders. Set REGIMEWATCH_CONFIG and deploy again."
         )
     _let_slot_decay()
+    settings = load_settings(Path(config))
     # After downtime every missed night is waiting. The first one does the work of all.
-    if SCHEDULED in flow_run.tags and has_run_since(
-        load_settings(Path(config)), flow_run.scheduled_start_time
-    ):
+    if SCHEDULED in flow_run.tags and has_run_since(settings, flow_run.scheduled_start_time):
         return
+    if settings.fitting.placement == "process":
+        _stop_without_delay()
     try:
         _print(nightly.fn(config))
     except NightFailed as failure:
@@ -50,6 +52,12 @@ def _let_slot_decay() -> None:
     decay = GlobalConcurrencyLimitUpdate(slot_decay_per_second=1 / _SLOT_SECONDS)
     with get_client(sync_client=True) as client, suppress(ObjectNotFound, PrefectHTTPStatusError):
         client.update_global_concurrency_limit(f"deployment:{deployment.id}", decay)
+
+
+def _stop_without_delay() -> None:
+    """Python's handlers would wait for JAX to finish compiling, and a night is safe to kill."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
 
 
 def _print(summary: Summary) -> None:
