@@ -4,6 +4,7 @@ The published file is the only truth. Each transaction starts from a fresh copy 
 therefore holds every night so far and whatever users have made there.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -94,6 +95,8 @@ def writing(path: Path) -> Iterator[Connection]:
     """One transaction, outside a night."""
     with locked(path) as store, store.transaction() as db:
         yield db
+    for notice in store.notices:
+        logging.getLogger(__name__).warning(notice)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from regimewatch.cli.ack import ack
+from regimewatch.cli.ar1 import ar1
 from regimewatch.cli.check import check
 from regimewatch.cli.demo import demo
 from regimewatch.cli.detect import detect
@@ -41,6 +42,7 @@ COMMANDS: list[Callable[..., None]] = [
     sql,
     export,
     replay,
+    ar1,
     ack,
     test_alert,
     forget,
