@@ -102,7 +102,7 @@ def _without_repeats(rows: Rows, labels: list[int], notes: list[str]) -> Rows:
     repeated = _repeated(*identity)
     if not repeated.any():
         return rows
-    same = _repeated(*identity, *rows.values)
+    same = repeated & _repeated(*rows.table.grid.codes[rows.table.rows].T)
     clashing = repeated & ~same
     hours = rows.stamps[clashing].astype("M8[h]").astype(np.int64) % 24
     clocks_went_back = np.isin(hours, (1, 2, 3)).all() and clashing.mean() < 0.05

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from regimewatch.tasks.files import words
 from regimewatch.tasks.files.table import Table
 
-_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
+_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
 _EXPORTED = re.compile(r"\W*(taken_at|(exported|generated|downloaded)([ _](on|at))?)\W+\d", re.I)
 _GOOGLE = re.compile(r"# -{40}|# (.*: )?20\d{6}(-20\d{6})?")
 

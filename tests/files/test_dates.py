@@ -107,6 +107,20 @@ def test_a_damaged_date_is_refused_with_its_row(refusal, cell):
     assert "row 3, column 'Date'" in refusal(dated(["2024-02-28", cell, "2024-03-01"]))
 
 
+def test_dates_that_a_spreadsheet_half_converted_are_refused(refusal):
+    dates = [f"2024-{day:02}-01" if day <= 12 else f"1/{day}/2024" for day in range(1, 20)]
+    assert "day and month swapped" in refusal(dated(dates))
+
+
+def test_a_mistyped_year_is_refused(refusal):
+    dates = [f"{2004 if day == 9 else 2024}-01-{day:02}" for day in range(1, 20)]
+    assert "row 10, column 'Date': '2004-01-09' stands between 2024-01-08" in refusal(dated(dates))
+
+
+def test_rounded_dates_are_not_unix_times(refusal):
+    assert "not a date" in refusal(dated(["2.02E+09", "2.02E+09"]))
+
+
 def test_unreadable_dates_do_not_become_positions(refusal):
     assert "not a date in a known spelling" in refusal(dated(NEW_YEAR.strftime("%d%m%Y")))
 

@@ -53,6 +53,10 @@ def test_long_files_are_summed_or_split(read):
     assert zeros.to_dict("list") == {"/a": [2, 3, 0, 0], "/b": [1, 0, 0, 4]}
 
 
+def test_age_brackets_are_labels(read):
+    assert by_day(read("Age,Date,Users\n18-24,20240101,4\n25-34,20240101,4")) == {"2024-01-01": 8}
+
+
 def test_wide_files_fan_out_without_row_numbers(read):
     text = "Row,Date,A,B,Empty\n1,2024-01-01,1,2,\n2,2024-01-02,3,4,\n"
     assert read(text, columns="*").values.to_dict("list") == {"A": [1, 3], "B": [2, 4]}
@@ -72,6 +76,7 @@ def test_a_total_in_each_day_is_not_added_to_its_parts(read):
             dated([*(f"2024-01-0{day} 09:31" for day in "1234"), "2024-01-04 09:45"]),
             "row 6 repeats the date",
         ),
+        ("Date,Site id,Views\n2024-01-01,17,4\n2024-01-01,19,4", "row 3 repeats the date"),
         ("Date,Fund,Close\n2024-01-01,a,5\n2024-01-01,b,6", "split_by to one of 'Fund'"),
         ("Date,What,Value\n2024-01-01,users,5\n2024-01-01,views,6", "different things"),
     ],

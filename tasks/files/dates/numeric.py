@@ -48,7 +48,8 @@ def number_reader(table: Table, column: int, named: bool) -> Reader | None:
         return _years
     if 10_000 < values.min() <= values.max() < 80_000 and (named or step in (1, 7, 31)):
         return _serials
-    if 1e8 < values.min() <= values.max() < 1e19 and (named or step % 3600 == 0):
+    rounded = matches(texts, r"\d\.\d{1,5}E.*").all()  # as a spreadsheet shows 2024013123
+    if 1e8 < values.min() <= values.max() < 1e19 and (named or step % 3600 == 0) and not rounded:
         return _unix_times
     return None
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from regimewatch.tasks.files.dates.damage import DateError, check_strays, check_swapped
 from regimewatch.tasks.files.dates.months import find_months
 from regimewatch.tasks.files.options import Period, ReadOptions
 from regimewatch.tasks.files.periods import Days, count_periods, infer_period
@@ -21,13 +22,6 @@ _MONTH_OF_SHORT_YEAR = re.compile(r"\D+(-| ?')\d\d")  # a spreadsheet's "Jan-24"
 _LEAP_YEAR = 2000
 
 Parts = tuple[int | None, int, int]
-
-
-class DateError(Exception):
-    """The text at `index` cannot be read, for the reason given."""
-
-    def __init__(self, index: int, problem: str) -> None:
-        self.index, self.problem = index, problem
 
 
 @dataclass(frozen=True)
@@ -86,7 +80,10 @@ def parse_dates(
     if any(yearless) and not all(yearless):
         raise DateError(yearless.index(True), "has no year, unlike the others. Correct the cell.")
     monthly = all(cell.is_partial and cell.has_long_year for cell in cells)
-    return _choose(valid, stated), "month" if monthly else period
+    days = _choose(valid, stated)
+    check_swapped(texts, days)
+    check_strays(days)
+    return days, "month" if monthly else period
 
 
 def _spell_out_periods(texts: list[str], options: ReadOptions) -> tuple[list[str], Period | None]:

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from regimewatch.tasks.files import words
 from regimewatch.tasks.files.cells import Cells
 from regimewatch.tasks.files.dates.clock import at_times
-from regimewatch.tasks.files.dates.spelled import DateError, parse_dates
+from regimewatch.tasks.files.dates.damage import DateError
+from regimewatch.tasks.files.dates.spelled import parse_dates
 from regimewatch.tasks.files.dates.timeline import Timeline
 from regimewatch.tasks.files.kinds import CLOCK, HALF_DAY, matches, plain
 from regimewatch.tasks.files.options import ReadOptions

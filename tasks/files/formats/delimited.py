@@ -74,7 +74,7 @@ def _is_one_column(lines: list[str], decimal: str | None) -> bool:
     leading = [line.partition(",")[0] for line in lines[1:] if "," in line]
     counts_up = len(leading) > 5 and leading == sorted(set(leading), key=lambda n: (len(n), n))
     may_be = decimal == "," or not ("," in lines[0] or counts_up)
-    return may_be and bool(_has_data(lines[1:]).all())
+    return may_be and len(lines) > 1 and bool(_has_data(lines[1:]).all())
 
 
 def _are_spaced(lines: list[str]) -> bool:
