@@ -1,10 +1,11 @@
 """Runs many series through the engine: padded to a few sizes, and stacked where that is faster."""
 
+import math
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import jax
@@ -13,14 +14,17 @@ from jax import Array
 
 from regimewatch.models import device
 from regimewatch.models.engine.inference import infer
-from regimewatch.models.engine.problem import Layout, Posterior, Problem, Rules
+from regimewatch.models.engine.problem import Layout, Posterior, Problem, Rows, Rules
 from regimewatch.models.programs import program
-from regimewatch.models.regimes.model import Inputs, Model
+from regimewatch.models.regimes.model import Inputs, Model, Statistics
 
-FEWEST_NODES = 64
-BAND = 128
-MOST_NODES = 16_384
-ACCELERATOR_CELLS = 2**21  # series times padded length in one launch, at the fewest nodes
+# The nodes and the band that a series is tried with, until they are enough.
+RESOLUTIONS = (
+    *((nodes, nodes) for nodes in (128, 256, 512, 1024)),
+    *((nodes, band) for nodes in (4096, 16_384) for band in (256, 1024)),
+)
+MOST_NODES = RESOLUTIONS[-1][0]
+ACCELERATOR_CELLS = 2**28  # series times padded length times nodes, in one launch
 
 
 class Query(NamedTuple):
@@ -31,7 +35,7 @@ class Query(NamedTuple):
     min_length: int | None = None
     blocks: int | None = None
     breaks: Sequence[int] | None = None
-    nodes: int = FEWEST_NODES
+    resolution: tuple[int, int] = RESOLUTIONS[0]
 
 
 class Answer(NamedTuple):
@@ -49,7 +53,7 @@ class _Shape(NamedTuple):
 
 
 def answer(queries: Sequence[Query]) -> list[Answer]:
-    """Compute each posterior, again with more nodes for those that turn out to need them."""
+    """Compute each posterior, again at a finer resolution for those that turn out to need it."""
     groups = defaultdict(list)
     for number, query in enumerate(queries):
         groups[_shape(query)].append(number)
@@ -57,11 +61,11 @@ def answer(queries: Sequence[Query]) -> list[Answer]:
     for shape, numbers in groups.items():
         answers.update(zip(numbers, _run(shape, [queries[n] for n in numbers]), strict=True))
 
-    again = {}
-    for number, query in enumerate(queries):
-        needed = float(answers[number].posterior.nodes_needed)
-        if needed > query.nodes and query.nodes < MOST_NODES:
-            again[number] = query._replace(nodes=_more_nodes(needed))
+    again = {
+        number: query._replace(resolution=finer)
+        for number, query in enumerate(queries)
+        if (finer := _finer(query, answers[number].posterior))
+    }
     if again:
         answers.update(zip(again, answer(list(again.values())), strict=True))
     return [answers[number] for number in range(len(queries))]
@@ -73,47 +77,47 @@ def padded_size(length: int) -> int:
     return power * 3 // 4 if power >= 1024 and length < power * 3 // 4 else power
 
 
-def _more_nodes(needed: float) -> int:
-    return next((nodes for nodes in (128, 256, 1024, 4096) if nodes >= needed), MOST_NODES)
+def _finer(query: Query, posterior: Posterior) -> tuple[int, int] | None:
+    """The resolution to try next, if this one was too coarse and there is one."""
+    nodes, band = posterior.pairs.shape
+    # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
+    needed = 0.0 if query.blocks else float(posterior.nodes_needed)
+    if needed <= nodes and not posterior.band_full:
+        return None
+    least = max(min(needed, MOST_NODES), nodes), band + 1 if posterior.band_full else 0
+    enough = (own for own in RESOLUTIONS if own[0] >= least[0] and own[1] >= least[1])
+    return next((own for own in enough if own > query.resolution), None)
 
 
 def _shape(query: Query) -> _Shape:
     size = padded_size(max(len(query.inputs.y), query.inputs.span))
     layers = max(8, 1 << (query.blocks - 1).bit_length()) if query.blocks else 0
-    # The shortest series take no longer with every boundary as a node.
-    nodes = size + 1 if size == 128 else min(max(query.nodes, 4 * layers), size + 1)
-    layout = Layout(nodes, nodes if nodes <= 2 * BAND + 1 else BAND, layers)
-    return _Shape(query.model, query.inputs.flavour, size, layout)
+    nodes, band = (max(count, 8 * layers) for count in query.resolution)
+    if band >= size:  # every boundary is a node
+        nodes = band = size
+    return _Shape(query.model, query.inputs.flavour, size, Layout(min(nodes, size), band, layers))
 
 
 def _run(shape: _Shape, queries: Sequence[Query]) -> Iterator[Answer]:
     """On a CPU, one series fills the caches, so each core takes its own. A GPU takes thousands."""
     target, width = device.current(), 1
     if target.platform != "cpu":
-        fitting = max(ACCELERATOR_CELLS * FEWEST_NODES // (shape.size * shape.layout.nodes), 1)
-        width = min(16 ** int(np.ceil(np.log2(len(queries)) / 4)), fitting)
+        cells = shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
+        width = min(16 ** math.ceil(math.log(len(queries), 16)), max(ACCELERATOR_CELLS // cells, 1))
     chunks = [queries[first : first + width] for first in range(0, len(queries), width)]
-    name = repr((shape.model.__name__, *shape[1:]))
-    with jax.enable_x64(True):
-        solve = partial(_solve, shape)
-        compiled = program(
-            name, jax.vmap(solve) if width > 1 else solve, *_stack(shape, chunks[0], width)
-        )
 
     def launch(chunk: Sequence[Query]) -> list[Answer]:
         with jax.enable_x64(True), jax.default_device(target):
-            stacked: Answer = jax.tree.map(np.asarray, compiled(*_stack(shape, chunk, width)))
+            stacked = jax.tree.map(np.asarray, _compute(shape, *_stack(shape, chunk, width)))
         if width == 1:
             return [stacked]
         leaves, structure = jax.tree.flatten(stacked)
-        return [structure.unflatten(own) for own in list(zip(*leaves, strict=True))[: len(chunk)]]
+        return [structure.unflatten(own) for own in islice(zip(*leaves, strict=True), len(chunk))]
 
-    if len(chunks) == 1:
-        yield from launch(chunks[0])
-        return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) if width == 1 else 2) as pool:
-        for answers in pool.map(launch, chunks):
-            yield from answers
+    yield from launch(chunks[0])  # alone, since it may have to compile
+    if len(chunks) > 1:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) if width == 1 else 2) as pool:
+            yield from chain.from_iterable(pool.map(launch, chunks[1:]))
 
 
 def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ...]:
@@ -126,16 +130,30 @@ def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ..
         series[row, 0, :length], series[row, 1, :length] = inputs.y, inputs.x
         shortest = min_length or min(inputs.min_length, length // (blocks or 1))
         last = min_length or min(inputs.min_last or shortest, shortest)
-        allowed[row, slice(shortest, length - last + 1) if breaks is None else list(breaks)] = True
+        starts = slice(shortest, max(length - last + 1, 0)) if breaks is None else list(breaks)
+        allowed[row, starts] = True
         settings[row] = length, shortest, last, inputs.log_odds, blocks or 0
     for stacked in (series, allowed, settings):
         stacked[len(queries) :] = stacked[0]
     return (series, allowed, settings) if width > 1 else (series[0], allowed[0], settings[0])
 
 
-def _solve(shape: _Shape, series: Array, allowed: Array, settings: Array) -> Answer:
-    length, shortest, last, _, blocks = settings.astype(int)
-    rules = Rules(length, allowed, shortest, last, settings[3], blocks)
-    rows, log_prior, extras = shape.model.statistics(series[0], series[1], shape.flavour)
-    posterior = infer(Problem(shape.model.evidence, rows, rules, shape.layout), log_prior)
-    return Answer(posterior, jax.tree.map(lambda extra: extra[posterior.variant % 100], extras))
+def _compute(shape: _Shape, series: Any, allowed: Any, settings: Any) -> Answer:
+    """Two programs, so that a finer resolution compiles only the second again."""
+    model, flavour, _, layout = shape
+
+    def statistics(series: Array) -> Statistics:
+        return model.statistics(series[0], series[1], flavour)
+
+    def solve(rows: Rows, favour: Array | None, allowed: Array, settings: Array) -> Posterior:
+        length, shortest, last, _, blocks = settings.astype(int)
+        rules = Rules(length, allowed, shortest, last, settings[3], blocks)
+        return infer(Problem(model.evidence, rows, rules, layout), favour)
+
+    def call(function: Callable[..., Any], depends_on: Hashable, *arguments: Any) -> Any:
+        name = f"{model.__name__}.{function.__name__}{depends_on}"
+        function = jax.vmap(function) if settings.ndim > 1 else function
+        return program(name, function, *arguments)(*arguments)
+
+    rows, extras, favour = call(statistics, flavour, series)
+    return Answer(call(solve, layout, rows, favour, allowed, settings), extras)

@@ -83,7 +83,9 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
 
 
 def _too_many(posterior: Posterior) -> bool:
-    return bool(posterior.nodes_needed > MOST_NODES or posterior.count.sum() < 0.99)
+    return bool(
+        posterior.nodes_needed > MOST_NODES or posterior.band_full or posterior.count.sum() < 0.99
+    )
 
 
 def _changes(
@@ -93,20 +95,22 @@ def _changes(
     posterior, length = answered.posterior, len(job.y)
     count = int(posterior.regimes) - 1
     at = np.asarray(posterior.changes)[:count]
-    far_before, earliest, _, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
+    far_before, earliest, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
     earliest, latest = np.minimum(earliest, at), np.maximum(latest, at)
     # A change exists if there is one anywhere near, short of halfway to its neighbours.
     edges = np.concatenate([[0], at, [length]])
     margin = query.inputs.min_length
     first = np.minimum(np.maximum(far_before - margin, (edges[:-2] + at) // 2 + 1), earliest)
     last = np.maximum(np.minimum(far_after + margin, (at + edges[2:]) // 2), latest)
+    certainty = [_certainty(posterior, *ends) for ends in zip(first, last, strict=True)]
     kept: Ints = np.arange(count)
     if not query.blocks:
-        sure = [chance_within(posterior, *ends) for ends in zip(first, last, strict=True)]
-        kept = kept[np.array(sure) >= LEAST_CERTAINTY]
+        kept = kept[np.array(certainty) >= LEAST_CERTAINTY]
+    if posterior is not free:
+        certainty = [_certainty(free, *ends) for ends in zip(first, last, strict=True)]
 
     spans = Spans(at[kept], length)
-    description = query.model.describe(job, spans, answered.extras)
+    description = query.model.describe(job, spans, answered.extras, int(posterior.candidate))
     estimate = description.parameters["estimate"]
     left, right = description.sides or (estimate[:-1], estimate[1:])
     changes = tuple(
@@ -115,7 +119,7 @@ def _changes(
             earliest=int(earliest[k]),
             latest=int(latest[k]),
             probability=chance_within(free, earliest[k], latest[k]),
-            certainty=chance_within(free, first[k], last[k]),
+            certainty=certainty[k],
             before=float(estimate[place]),
             after=float(estimate[place + 1]),
             left=float(left[place]),
@@ -134,3 +138,10 @@ def chance_within(posterior: Posterior, first: int, last: int) -> float:
     low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
     regimes = np.tril(posterior.pairs[low:high, : high - low], -1).sum() if high - low > 1 else 0.0
     return min(max(float(posterior.probability[first : last + 1].sum() - regimes), 0.0), 1.0)
+
+
+def _certainty(posterior: Posterior, first: int, last: int) -> float:
+    """The same, as 1 less the probability that one regime spans it all: more precise near 1."""
+    low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
+    band = posterior.pairs.shape[1]
+    return max(1 - float(np.triu(posterior.pairs[high : low + band], high - low).sum()), 0.0)

@@ -58,7 +58,7 @@ def traffic(
     weekday = np.exp(rng.normal(0, 0.04, 7)) * np.where(np.arange(7) < 5, 1.0, site.weekend)
     shocks = rng.normal(0, site.noise * np.sqrt(1 - site.persistence**2), days)
     spikes = (rng.random(days) < site.spikes) * rng.uniform(1, 5, days)
-    rate = site.level * (weekday / weekday.mean())[index.dayofweek]
+    rate = site.level * (weekday / weekday.mean())[index.day_of_week]
     rate *= np.exp(_carried(shocks, site.persistence)) * (1 + _carried(spikes, site.decay))
     rate *= (1 + site.growth) ** (np.arange(days) / 365.25)
     for day, factor in (steps or {}).items():

@@ -55,6 +55,11 @@ def running_median(values: Array, half: int, stride: int = 1) -> Array:
     return (low + high) / 2
 
 
+def last_present(values: Array) -> Array:
+    """The place of the last value that is not missing."""
+    return len(values) - 1 - jnp.argmax(~jnp.isnan(values[::-1]))
+
+
 def mean_or(values: Array, default: float) -> Array:
     """The mean of the values that are present along the last axis."""
     return jnp.nan_to_num(jnp.nanmean(values, axis=-1), nan=default)

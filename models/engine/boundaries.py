@@ -1,5 +1,7 @@
 """The probability of a change at every boundary, given the messages at the nodes."""
 
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -8,39 +10,45 @@ from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import Messages, join
 
 TILE = 128  # boundaries scored at once; every padded size is a multiple of it
-SHORT_LENGTHS = 8
+SHORT_LENGTHS = 12
 
 
-def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages) -> tuple[Array, Array]:
-    """The log probability of a change at each boundary, and a guide to where nodes belong.
+class Scores(NamedTuple):
+    """Log probabilities, for each boundary."""
 
-    The guide is that probability, raised at both ends of any likely regime that lies between two
-    nodes, where the recursion cannot see it yet.
-    """
+    change: Array  # of a change there
+    short: Array  # of the likeliest short regime that starts or ends there
+
+    @property
+    def guide(self) -> Array:
+        """Where nodes belong. A regime between two nodes shows only in `short`."""
+        return jnp.maximum(self.change, self.short)
+
+
+def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages) -> Scores:
+    """Let each boundary in turn be a change, with all other changes on nodes."""
     rules = problem.rules
     size = len(rules.allowed)
     tiles = jnp.arange(size).reshape(-1, TILE)
     sides = jax.lax.map(lambda tile: _either_side(problem, nodes, messages, tile), tiles)
     before, after = (
-        jnp.where(rules.allowed[:, None], side.reshape(size, -1), -jnp.inf) for side in sides
+        jnp.where(rules.allowed, side.swapaxes(0, 1).reshape(-1, size), -jnp.inf) for side in sides
     )
-    log_probability = (
-        join(problem, before, after, between=1) + rules.log_odds - messages.log_evidence
-    )
-    short = _short_regimes(problem, before, after) + 2 * rules.log_odds - messages.log_evidence
-    return log_probability, jnp.maximum(log_probability, short)
+    one = join(problem, before, after, between=1) + rules.log_odds - messages.log_evidence
+    two = _short_regimes(problem, before, after) + 2 * rules.log_odds - messages.log_evidence
+    return Scores(one, two)
 
 
 def _either_side(
     problem: Problem, nodes: Nodes, messages: Messages, tile: Array
 ) -> tuple[Array, Array]:
-    """(tile, layers) twice: what would reach each boundary from the left, and from the right."""
+    """(layers, tile) twice: what would reach each boundary from the left, and from the right."""
     count, band, _ = problem.layout
     width = min(count, 2 * band + TILE)
     near = jnp.arange(width)
     if width < count:
         near += jnp.clip(jnp.sum(nodes.at < tile[0]) - band, 0, count - width)
-    at = nodes.at[near][:, None]
+    at, tile = nodes.at[near], tile[:, None]
 
     # A node lies on one side of a boundary only, so one table of evidences serves both sums.
     left = at < tile
@@ -50,24 +58,26 @@ def _either_side(
         jax.tree.map(lambda node, own: jnp.where(left, own, node), at_node, at_tile),
     )
     permitted = problem.permits(jnp.minimum(at, tile), jnp.maximum(at, tile))
-    left = left[..., None]
-    message = jnp.where(left, messages.forward[near][:, None], messages.backward[near][:, None])
-    terms = message + jnp.where(permitted, evidence, -jnp.inf)[..., None]
+    message = jnp.where(left, messages.forward[:, None, near], messages.backward[:, None, near])
+    terms = message + jnp.where(permitted, evidence, -jnp.inf)
     return (
-        jax.nn.logsumexp(jnp.where(left, terms, -jnp.inf), axis=0),
-        jax.nn.logsumexp(jnp.where(left, -jnp.inf, terms), axis=0),
+        jax.nn.logsumexp(jnp.where(left, terms, -jnp.inf), axis=-1),
+        jax.nn.logsumexp(jnp.where(left, -jnp.inf, terms), axis=-1),
     )
 
 
 def _short_regimes(problem: Problem, before: Array, after: Array) -> Array:
     """For each boundary, the best short regime that starts or ends there, of a few lengths."""
-    size = len(before)
+    size = before.shape[1]
     shortest = problem.rules.min_length
     longest = jnp.maximum(4 * size / problem.layout.band, 2 * shortest)
-    growth = jnp.linspace(0, 1, SHORT_LENGTHS)[:, None]
-    lengths = jnp.round(shortest * (longest / shortest) ** growth).astype(int)
+    lengths = shortest * (longest / shortest) ** jnp.linspace(0, 1, SHORT_LENGTHS)
     starts = jnp.arange(size)
-    ends = jnp.minimum(starts + lengths, size - 1)
-    by_start = join(problem, before, after[ends], between=2) + problem.score(starts, ends)
-    by_end = jnp.take_along_axis(by_start, jnp.maximum(starts - lengths, 0), axis=1)
-    return jnp.maximum(by_start, by_end).max(axis=0)
+
+    def try_length(best: Array, length: Array) -> tuple[Array, None]:
+        rows, onward = jax.tree.map(lambda row: jnp.roll(row, -length, -1), (problem.rows, after))
+        score = problem.evidence(problem.rows, rows) + join(problem, before, onward, between=2)
+        score = jnp.where(problem.permits(starts, starts + length), score, -jnp.inf)
+        return jnp.maximum(best, jnp.maximum(score, jnp.roll(score, length))), None
+
+    return jax.lax.scan(try_length, jnp.full(size, -jnp.inf), jnp.round(lengths).astype(int))[0]

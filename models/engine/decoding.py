@@ -8,7 +8,7 @@ from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import sources
 
 MOST_REGIMES = 4096
-QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
+QUANTILES = (0.005, 0.05, 0.95, 0.995)
 
 
 def _capacity(problem: Problem) -> int:
@@ -31,7 +31,7 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
         return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])
 
     return jax.lax.while_loop(
-        lambda state: (state[0] < capacity) & (state[2].sum() < 1 - 1e-10),
+        lambda state: (state[0] < capacity) & (state[2].sum() < 1 - 1e-9),
         one_more,
         (jnp.asarray(0), jax.nn.one_hot(0, len(nodes.at)), jnp.zeros(capacity)),
     )[2]
@@ -42,18 +42,17 @@ def best_changes(problem: Problem, nodes: Nodes, band: Array, regimes: Array) ->
     capacity, count = _capacity(problem), len(nodes.at)
     source = jnp.maximum(sources(problem), 0)
 
-    def extend(k: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
-        best, spans = state
-        options = best[source] + band
-        return options.max(axis=1), spans.at[k].set(options.argmax(axis=1).astype(spans.dtype))
+    def extend(k: Array, best: Array) -> Array:
+        return best.at[k].set(jnp.max(best[k - 1][source] + band, axis=1))
 
-    start = jnp.full(count, -jnp.inf).at[0].set(0.0), jnp.zeros((capacity, count), jnp.int16)
-    _, spans = jax.lax.fori_loop(0, regimes, extend, start)
+    # Row k holds, for each node, the most evidence that k regimes ending there can have.
+    start = jnp.full((capacity, count), -jnp.inf).at[0, 0].set(0.0)
+    best = jax.lax.fori_loop(1, regimes, extend, start)
 
     def step_back(done: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
         node, changes = state
         k = regimes - 1 - done
-        node = node - 1 - spans[k, node]
+        node = source[node, jnp.argmax(best[k, source[node]] + band[node])]
         return node, changes.at[k - 1].set(nodes.at[node])
 
     end = nodes.last, jnp.full(capacity, problem.rules.length)
@@ -73,8 +72,19 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     owner = passed - (passed - parity) % 2
     exists = (owner >= 0) & (owner < jnp.sum(changes < rules.length))
     owner = jnp.clip(owner, 0, len(changes) - 1)
-    left, right = edges[owner], edges[owner + 2]
+    left, at, right = edges[owner], edges[owner + 1], edges[owner + 2]
     gain = problem.score(left, boundary) + problem.score(boundary, right)
+    if not problem.layout.layers:
+        # A boundary that gains as much with the change in place is another change, not its date.
+        between = problem.score(jnp.minimum(at, boundary), jnp.maximum(at, boundary))
+        early = boundary < at
+        across = problem.score(jnp.where(early, boundary, left), jnp.where(early, right, boundary))
+        whole, before, after = (
+            problem.score(start, end)[owner]
+            for start, end in ((edges[:-2], edges[2:]), (edges[:-2], changes), (changes, edges[2:]))
+        )
+        apart = between + whole - across - jnp.where(early, before, after)
+        gain += jnp.log(-jnp.expm1(jnp.fmin(apart, 0.0)))
     gain = jnp.where(exists & rules.allowed, gain, -jnp.inf)
     peak = jax.ops.segment_max(gain.ravel(), owner.ravel(), len(changes))[owner]
     mass = jnp.cumsum(jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)).reshape(2, -1)

@@ -6,92 +6,114 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.engine.boundaries import score_boundaries
+from regimewatch.models.engine.boundaries import Scores, score_boundaries
 from regimewatch.models.engine.decoding import best_changes, count_regimes, date_quantiles
 from regimewatch.models.engine.nodes import cut_cells, demand, place_nodes
-from regimewatch.models.engine.problem import Nodes, Posterior, Problem
+from regimewatch.models.engine.problem import Layout, Nodes, Posterior, Problem
 from regimewatch.models.engine.recursion import log_evidence, pair_probability, pass_messages
 
-TOLERANCE = 1e-3
-MOST_PASSES = 12
+TOLERANCE = 5e-4
+MOST_PASSES = 10
+CHOOSING_PASSES = 2  # those after the first, in which the candidate may still change
 
 
 class _Pass(NamedTuple):
     number: Array
-    variant: Array
+    candidate: Array
     nodes: Nodes
     band: Array
     pairs: Array
     log_evidence: Array
-    log_probability: Array
-    guide: Array
+    scores: Scores
     error: Array
 
 
-def infer(variants: Problem, log_prior: Array) -> Posterior:
-    """The posterior of one series.
+def infer(problem: Problem, favour: Array | None = None) -> Posterior:
+    """The posterior of one series, under the candidate with the most evidence.
 
-    The rows of `variants` have a leading axis of candidates, such as one for each degree of
-    persistence. The candidate with the most evidence, times `log_prior`, is used. The first one
-    finds the first nodes, so it should be the readiest to see a change.
+    The rows of `problem` have a leading axis of candidates. The first one finds the first nodes,
+    so it should be the readiest to see a change. `favour`, by candidate and boundary, is added to
+    the log odds of a change; it has no say in the choice.
     """
-    rules, layout = variants.rules, variants.layout
+    rules, layout = problem.rules, problem.layout
     exact = rules.allowed.sum() <= layout.nodes - 2
+    single = len(jax.tree.leaves(problem.rows)[0]) == 1
 
-    def chosen(variant: Array) -> Problem:
-        return variants._replace(rows=jax.tree.map(lambda row: row[variant], variants.rows))
-
-    def choose(nodes: Nodes) -> Array:
-        evidence = jax.vmap(lambda rows: log_evidence(variants._replace(rows=rows), nodes))
-        return jnp.argmax(evidence(variants.rows) + log_prior)
-
-    def refine(last: _Pass) -> _Pass:
-        cells = cut_cells(variants, demand(variants, last.guide))
-        nodes = place_nodes(variants, cells, last.guide)
-        variant, may_choose = last.variant, exact | (last.number > 0) | (len(log_prior) == 1)
-        if len(log_prior) > 1:
-            choosing = may_choose & (last.number <= 2)
-            variant = jax.lax.cond(choosing, choose, lambda _: last.variant, nodes)
-        problem = chosen(variant)
-        messages = pass_messages(problem, nodes)
-        pairs = pair_probability(problem, messages)
-        log_probability, guide = score_boundaries(problem, nodes, messages)
-        # The nodes are right once each carries the probability of the cell that it stands for.
-        in_cell = jax.ops.segment_sum(jnp.exp(guide), cells, layout.nodes, indices_are_sorted=True)
-        on_node = jnp.where(nodes.at < rules.length, pairs.sum(axis=1), 0.0)
-        error = jnp.where(may_choose, jnp.abs(in_cell - on_node).max(), jnp.inf)
-        return _Pass(
-            *(last.number + 1, variant, nodes, messages.band, pairs, messages.log_evidence),
-            *(log_probability, guide, error),
+    def under(candidate: Array) -> Problem:
+        rows = jax.tree.map(lambda row: row[candidate], problem.rows)
+        if favour is None:
+            return problem._replace(rows=rows)
+        return problem._replace(
+            rows=(rows, favour[candidate]),
+            evidence=lambda start, end: problem.evidence(start[0], end[0]) + start[1],
         )
 
-    final = jax.lax.while_loop(
-        lambda last: (last.error > TOLERANCE) & (last.number < MOST_PASSES),
-        refine,
-        _before_first_pass(variants),
-    )
-    problem = chosen(final.variant)
-    count = count_regimes(problem, final.nodes, final.pairs)
+    def refine(last: _Pass) -> _Pass:
+        wanted, guide = demand(problem, last.scores), last.scores.guide
+        candidate = last.candidate
+        if not single:
+            candidate = jax.lax.cond(
+                (last.number > 0) & (last.number <= CHOOSING_PASSES),
+                lambda: jnp.argmax(_evidences(problem, wanted, guide)),
+                lambda: last.candidate,
+            )
+        chosen, cells = under(candidate), cut_cells(problem, wanted)
+        nodes = place_nodes(problem, cells, guide)
+        messages = pass_messages(chosen, nodes)
+        pairs, scores = (
+            pair_probability(chosen, messages),
+            score_boundaries(chosen, nodes, messages),
+        )
+
+        # The nodes are right once each carries the probability of the cell that it stands for.
+        in_cell = jax.ops.segment_sum(jnp.exp(scores.guide), cells, layout.nodes)
+        on_node = jnp.where(nodes.at < rules.length, pairs.sum(axis=1), 0.0)
+        error = jnp.where(single | (last.number > 0), jnp.abs(in_cell - on_node).max(), jnp.inf)
+        band, evidence = messages.band, messages.log_evidence
+        return _Pass(last.number + 1, candidate, nodes, band, pairs, evidence, scores, error)
+
+    def unsettled(last: _Pass) -> Array:
+        # Passes cannot make up for too few nodes: the caller will ask again with more.
+        hopeless = (last.number > CHOOSING_PASSES) & (needed(last) > layout.nodes)
+        return (last.error > TOLERANCE) & (last.number < MOST_PASSES) & ~hopeless
+
+    def needed(last: _Pass) -> Array:
+        return jnp.where(exact, 0.0, demand(problem, last.scores).sum())
+
+    final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem))
+    chosen = under(final.candidate)
+    count = count_regimes(chosen, final.nodes, final.pairs)
     regimes = count.argmax() + 1
-    changes = best_changes(problem, final.nodes, final.band, regimes)
+    changes = best_changes(chosen, final.nodes, final.band, regimes)
     return Posterior(
-        probability=jnp.exp(jnp.minimum(final.log_probability, 0.0)),
+        probability=jnp.exp(jnp.minimum(final.scores.change, 0.0)),
         count=count,
         regimes=regimes,
         changes=changes,
-        quantiles=date_quantiles(problem, changes),
+        quantiles=date_quantiles(chosen, changes),
         nodes=final.nodes.at,
         pairs=final.pairs.astype(jnp.float32),
-        variant=final.variant + 100 * final.number,
+        candidate=final.candidate,
         log_evidence=final.log_evidence,
-        nodes_needed=jnp.where(exact, 0, demand(problem, final.guide).sum()),
+        nodes_needed=needed(final),
+        band_full=(layout.band < layout.nodes) & (final.pairs[:, layout.band // 2 :].sum() > 1e-4),
     )
 
 
+def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
+    """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
+    nodes, band, layers = problem.layout
+    count = max(nodes // 4, 4 * layers)
+    coarse = problem._replace(layout=Layout(count, min(count, band), layers))
+    placed = place_nodes(coarse, cut_cells(coarse, wanted), guide)
+    return jax.vmap(lambda rows: log_evidence(coarse._replace(rows=rows), placed))(problem.rows)
+
+
 def _before_first_pass(problem: Problem) -> _Pass:
-    """A state whose guide is flat, so that the first nodes are evenly spaced."""
+    """A state whose scores are flat, so that the first nodes are evenly spaced."""
     count, band, _ = problem.layout
     zero, table = jnp.zeros((), int), jnp.zeros((count, band))
     nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
     flat = jnp.where(problem.rules.allowed, 0.0, -jnp.inf)
-    return _Pass(zero, zero, nodes, table, table, jnp.zeros(()), flat, flat, jnp.asarray(jnp.inf))
+    scores = Scores(flat, flat)
+    return _Pass(zero, zero, nodes, table, table, jnp.zeros(()), scores, jnp.asarray(jnp.inf))

@@ -1,24 +1,29 @@
-"""Where the nodes go: close together where a change is likely, far apart elsewhere."""
+"""Where the nodes go: close together where a change is likely, far apart elsewhere.
+
+The constants set the accuracy. With as many nodes as `demand` adds up to, every change
+probability stays within 0.001 of the recursion on all boundaries.
+"""
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.engine.boundaries import Scores
 from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.windows import window_sum
 
-EVERYWHERE = 16  # nodes spread evenly whatever the posterior says
-PER_CHANGE = 10  # nodes for a sure change. One of probability p gets p ** (1 / 3) as many,
-NEGLIGIBLE = 3e-3  # and below this probability, fewer in proportion.
-NEIGHBOURHOOD = 24  # boundaries on each side that count as one change
+EVERYWHERE = 20  # nodes spread evenly, whatever the posterior says
+SHORT_REGIME = 4e-4  # the probability from which both ends of a short regime are nodes
+BESIDE = 8  # boundaries on each side of a likely change, where the least length splits cells
 
 
-def demand(problem: Problem, guide: Array) -> Array:
+def demand(problem: Problem, scores: Scores) -> Array:
     """How much of a node each boundary needs, at most 1."""
     allowed = problem.rules.allowed
-    probability = jnp.exp(jnp.minimum(guide, 0.0))
-    nearby = window_sum(probability, NEIGHBOURHOOD, NEIGHBOURHOOD)
-    share = PER_CHANGE * probability / (nearby + NEGLIGIBLE) ** (2 / 3)
+    likely, short = (jnp.exp(jnp.minimum(score, 0.0)) for score in (scores.guide, scores.short))
+    # A cell's error grows with its probability times its width, which square roots even out.
+    share = 5 * (jnp.sqrt(likely + 1e-4) - 1e-2) + short / SHORT_REGIME
+    share += jnp.sqrt(jnp.maximum(window_sum(likely, BESIDE, BESIDE) - 1e-3, 0.0)) / 4
     even = EVERYWHERE / jnp.maximum(allowed.sum(), 1)
     return jnp.where(allowed, jnp.minimum(share + even, 1.0), 0.0)
 
@@ -28,21 +33,25 @@ def cut_cells(problem: Problem, wanted: Array) -> Array:
     allowed, layout = problem.rules.allowed, problem.layout
     room = layout.nodes - 2
     # Spare nodes cost nothing, unless they would make a regime span more than the band.
-    most = room if layout.band == layout.nodes else jnp.minimum(room, 1.5 * wanted.sum())
-    scaled = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
-    share = jnp.where(allowed.sum() <= room, allowed, scaled)
+    most = room if layout.band == layout.nodes else jnp.minimum(room, 1.25 * wanted.sum())
+    for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
+        wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
+    share = jnp.where(allowed.sum() <= room, allowed, wanted)
     return jnp.clip(jnp.ceil(jnp.cumsum(share) - 1e-9).astype(int), 1, room)
 
 
 def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
-    """Put a node on the likeliest boundary of each cell, weighted to stand for all of the cell."""
+    """Put a node at each cell's median of probability, weighted to stand for all of the cell."""
     rules, count = problem.rules, problem.layout.nodes
     guide = jnp.where(rules.allowed, jnp.maximum(guide, -1e30), -jnp.inf)
     peak = jax.ops.segment_max(guide, cells, count, indices_are_sorted=True)
     relative = jnp.where(rules.allowed, jnp.exp(guide - peak[cells]), 0.0)
-    weight = jax.ops.segment_sum(relative, cells, count, indices_are_sorted=True)
-    best = jnp.where(relative == 1, jnp.arange(len(guide)), rules.length)
-    at = jax.ops.segment_min(best, cells, count, indices_are_sorted=True)
+    mass = jax.ops.segment_sum(relative, cells, count, indices_are_sorted=True)
+    # Just short of half, so that a tie between two boundaries never lands on one between them.
+    middle = jnp.cumsum(mass) - 0.501 * mass
+    past = rules.allowed & (jnp.cumsum(relative) >= middle[cells])
+    first = jnp.where(past, jnp.arange(len(guide)), rules.length)
+    at = jax.ops.segment_min(first, cells, count, indices_are_sorted=True)
     at = jnp.minimum(at, rules.length).at[0].set(0)
-    last = jnp.sum(at < rules.length)
-    return Nodes(at, jnp.log(weight), last)
+    inner = (at > 0) & (at < rules.length)
+    return Nodes(at, jnp.where(inner, jnp.log(mass / relative[at]), -jnp.inf), inner.sum() + 1)

@@ -75,6 +75,7 @@ class Posterior(NamedTuple):
     quantiles: Array  # (len(QUANTILES), changes) of each one's date, given its neighbours
     nodes: Array  # (nodes,)
     pairs: Array  # (nodes, band) probability of the regime from node `j - 1 - d` to node `j`
-    variant: Array  # which of the model's candidate statistics had the most evidence
+    candidate: Array  # the one with the most evidence
     log_evidence: Array
     nodes_needed: Array  # above the layout's nodes, the answer is too coarse: ask again with more
+    band_full: Array  # a regime may be longer than the band allows: ask again with a wider one

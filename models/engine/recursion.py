@@ -1,6 +1,6 @@
 """The forward and backward recursion over nodes.
 
-Messages end in an axis of layers. With a fixed number of blocks, layer `k` holds the
+Messages begin with an axis of layers. With a fixed number of blocks, layer `k` holds the
 segmentations with `k` changes so far. With a free number there is one layer for all.
 """
 
@@ -18,8 +18,8 @@ class Messages(NamedTuple):
     """Log sums over all segmentations on either side of each node, with the node's own prior."""
 
     band: Array  # (nodes, band) log evidence of the regime from node `j - 1 - d` to node `j`
-    forward: Array  # (nodes, layers)
-    backward: Array  # (nodes, layers)
+    forward: Array  # (layers, nodes)
+    backward: Array  # (layers, nodes)
     log_evidence: Array
 
 
@@ -43,12 +43,12 @@ def sweep(problem: Problem, band: Array, log_prior: Array, origin: Array) -> tup
 
     def step(recent: Array, node: tuple[Array, ...]) -> tuple[Array, tuple[Array, Array]]:
         evidence, prior, is_origin = node
-        reaching = logsumexp(recent + evidence[:, None], axis=0)
+        reaching = logsumexp(recent + evidence, axis=1)
         changed = jnp.roll(reaching, 1).at[0].set(-jnp.inf) if problem.layout.layers else reaching
         leaving = jnp.where(is_origin, first, changed + prior)
-        return jnp.concatenate([leaving[None], recent[:-1]]), (reaching, leaving)
+        return jnp.concatenate([leaving[:, None], recent[:, :-1]], axis=1), (reaching, leaving)
 
-    nothing = jnp.full((band.shape[1], layers), -jnp.inf)
+    nothing = jnp.full((layers, band.shape[1]), -jnp.inf)
     return jax.lax.scan(step, nothing, (band, log_prior, jnp.arange(len(band)) == origin))[1]
 
 
@@ -71,22 +71,24 @@ def pass_messages(problem: Problem, nodes: Nodes) -> Messages:
         jnp.stack([log_prior, log_prior[::-1]]),
         jnp.stack([0, count - 1 - nodes.last]),
     )
-    return Messages(band, leaving[0], leaving[1, ::-1], _total(problem, reaching[0, nodes.last]))
+    return Messages(
+        band, leaving[0].T, leaving[1, ::-1].T, _total(problem, reaching[0, nodes.last])
+    )
 
 
 def join(problem: Problem, before: Array, after: Array, between: int) -> Array:
     """Sum over the ways to pair a forward and a backward message with `between` changes between."""
     if not problem.layout.layers:
-        return before[..., 0] + after[..., 0]
+        return before[0] + after[0]
     remaining = problem.rules.blocks - 1 - between - jnp.arange(problem.layout.layers)
-    paired = before + after[..., jnp.maximum(remaining, 0)]
-    return logsumexp(jnp.where(remaining >= 0, paired, -jnp.inf), axis=-1)
+    partner = after.at[remaining].get(mode="fill", fill_value=-jnp.inf, wrap_negative_indices=False)
+    return logsumexp(before + partner, axis=0)
 
 
 def pair_probability(problem: Problem, messages: Messages) -> Array:
     """(nodes, band): the posterior probability of each regime in the band."""
-    before = messages.forward[jnp.maximum(sources(problem), 0)]
-    around = join(problem, before, messages.backward[:, None], between=0)
+    before = messages.forward[:, jnp.maximum(sources(problem), 0)]
+    around = join(problem, before, messages.backward[..., None], between=0)
     return jnp.exp(around + messages.band - messages.log_evidence)
 
 

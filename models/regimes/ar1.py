@@ -6,7 +6,6 @@ spread of the whole series, so that all segmentations account for the same obser
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -37,7 +36,7 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     through = Moments(*(shift(total, -1, 0.0) for total in before))
     noise = mean_or((y - shift(y, 1)) ** 2, 1.0) / 2 + 1e-8
     rows = Rows(before, through, norm.logpdf(jnp.nan_to_num(y)), noise * one)
-    return Statistics(jax.tree.map(lambda row: row[None], rows), jnp.zeros(1))
+    return Statistics.single(rows)
 
 
 def evidence(start: Rows, end: Rows) -> Array:
@@ -46,7 +45,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     return start.first + occam + noise_evidence(sums.count, squares, 1.0, start.noise)
 
 
-def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
     used = np.ones(len(job.y))
     used[spans.starts] = 0.0
     earlier, now = spans.centre(spans.previous(job.y), used), spans.centre(job.y, used)

@@ -63,7 +63,7 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     variance = mean_or(excess**2, 1.0) * (1 + repeat) / (1 - repeat)
     worth = mean_or(total, 0.0) / (variance + 1e-12)
     rows = totals(jnp.nan_to_num(worth * jnp.stack([total, excess])))
-    return Statistics(Rows(*rows[:, None]), jnp.zeros(1))
+    return Statistics.single(Rows(*rows))
 
 
 def _unit_volatility(pair: Array) -> Array:
@@ -83,7 +83,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     return -0.5 * (information * jnp.log(1 - r**2) + jnp.log(information / PRIOR_OBSERVATIONS))
 
 
-def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
     y, x = changes(job)
     used = np.isfinite(y).astype(float)
     parameters = pearson(np.nan_to_num(y), np.nan_to_num(x), used, spans, persistent=True)

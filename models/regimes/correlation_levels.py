@@ -18,7 +18,7 @@ def inputs(job: Job) -> Inputs:
     return regression.inputs(job)._replace(flavour=flavour)
 
 
-def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
     assert job.x is not None
     y, x, persistent = standardized(job.y), standardized(job.x), job.options.errors == "ar1"
     lines = regression.describe_lines(y, x, spans, persistent=persistent)

@@ -8,7 +8,6 @@ observation counts for less, which leaves the changes that stand out.
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -46,7 +45,7 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     scale = noise ** jnp.clip((4 - wander) / 2.5, 0.0, 1.0)
     root = jnp.sqrt(worth * weight)
     rows = Rows(running_moments(worth, root, root * x, root * y), jnp.full(len(y), scale))
-    return Statistics(jax.tree.map(lambda row: row[None], rows), jnp.zeros(1), weight[None])
+    return Statistics.single(rows, weight)
 
 
 def evidence(start: Rows, end: Rows) -> Array:
@@ -90,7 +89,7 @@ def _variogram(y: Array, length: Array) -> tuple[Array, Array]:
     return near, jnp.maximum(wander, 1.0)
 
 
-def describe(job: Job, spans: Spans, extras: Floats) -> Description:
+def describe(job: Job, spans: Spans, extras: Floats, candidate: int) -> Description:
     weight = extras[: len(job.y)]
     time = spans.centre(np.arange(len(job.y), dtype=float), weight)
     mean, centred = spans.mean(job.y, weight), spans.centre(job.y, weight)

@@ -3,12 +3,15 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, Protocol
 
+import jax
 import numpy as np
 from jax import Array
 
 from regimewatch.models.engine.problem import Rows
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.spans import Spans
+
+FEWEST_PER_CHANGE = 50  # observations, a priori, however short the series
 
 
 class Inputs(NamedTuple):
@@ -24,11 +27,16 @@ class Inputs(NamedTuple):
 
 
 class Statistics(NamedTuple):
-    """Every array has a leading axis of candidates; the engine takes the best supported one."""
+    """The rows have a leading axis of candidates, of which the engine takes the best supported."""
 
     rows: Rows
-    log_prior: Array
-    extras: Any = ()  # handed to `describe`
+    extras: Any = ()  # for `describe`
+    favour: Array | None = None  # added to the log odds of a change, by candidate and boundary
+
+    @classmethod
+    def single(cls, rows: Rows, extras: Any = ()) -> "Statistics":
+        """For a model with one candidate, whose rows lack that axis."""
+        return cls(jax.tree.map(lambda row: row[None], rows), extras)
 
 
 class Description(NamedTuple):
@@ -57,10 +65,10 @@ class Model(Protocol):
     def evidence(self, start: Any, end: Any) -> Array:
         """The log marginal likelihood of a regime, from the rows at its two boundaries."""
 
-    def describe(self, job: Job, spans: Spans, extras: Any) -> Description:
+    def describe(self, job: Job, spans: Spans, extras: Any, candidate: int) -> Description:
         """Summarize the regimes of one segmentation."""
 
 
-def one_change_in(length: int, fewest: int = 50, most: int = 1000) -> float:
+def one_change_in(length: int, most: int = 1000) -> float:
     """Log odds that expect one change in a series, or one in `most` observations of a long one."""
-    return -float(np.log(min(max(length, fewest), most)))
+    return -float(np.log(min(max(length, FEWEST_PER_CHANGE), most)))

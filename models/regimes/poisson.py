@@ -32,7 +32,7 @@ def inputs(job: Job) -> Inputs:
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     rows = Rows(jnp.arange(len(y), dtype=float), totals(jnp.nan_to_num(y)), jnp.full(len(y), x[0]))
-    return Statistics(Rows(*(row[None] for row in rows)), jnp.zeros(1))
+    return Statistics.single(rows)
 
 
 def evidence(start: Rows, end: Rows) -> Array:
@@ -42,7 +42,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     return jnp.log(start.exposure) + gammaln(shape) - shape * jnp.log(exposure)
 
 
-def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
     shape, exposure = 1 + spans.sum(job.y), prior_exposure(job.y) + spans.lengths
     return describe_rates(job, spans, shape, exposure)
 

@@ -57,7 +57,7 @@ def statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
         c, x, y = (weight * (values - rho * shift(values, 1)) for values in (c, x, y))
     log_scale = totals(jnp.where(jnp.isnan(y), 0.0, jnp.log(weight)))
     sums = running_moments(jnp.ones_like(weight), c, x, y * jnp.ones_like(weight))
-    return Statistics(Rows(sums, log_scale, scaled), jnp.zeros(len(rho)))
+    return Statistics(Rows(sums, log_scale, scaled))
 
 
 def _local_variance(y: Array, x: Array) -> Array:
@@ -78,7 +78,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     return occam + jnp.where(start.scaled, known, own) + end.log_scale - start.log_scale
 
 
-def describe(job: Job, spans: Spans, extras: tuple[()]) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
     assert job.x is not None
     return describe_lines(job.y, job.x, spans, persistent=job.options.errors == "ar1")
 

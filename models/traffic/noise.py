@@ -8,10 +8,10 @@ import numpy as np
 from jax import Array
 
 from regimewatch.models.traffic.cadence import Cadence
+from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
 from regimewatch.models.traffic.scale import gain, poisson_variance
 from regimewatch.models.windows import (
     mean_or,
-    neighbours,
     robust_square,
     running_median,
     shift,
@@ -20,9 +20,6 @@ from regimewatch.models.windows import (
 
 LEAST_NOISE = 0.01  # no count is steadier than this share of itself
 ERA = 28  # periods on each side from which the local noise is taken
-OUTLYING = 3.0  # standard deviations
-SPIKE_DECAY = 0.85  # of a spike's size in each period, at the slowest
-SHORTEST_DROP = 3  # periods at the end of a series; fewer may be a holiday or an outage
 
 
 class Noise(NamedTuple):
@@ -51,7 +48,7 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     fitted = jnp.sum(~jnp.isnan(y)) / cadence.cycle  # values behind each weekday factor
     scale *= 1 + (cadence.cycle > 1) / jnp.maximum(fitted - 1, 0.5)
     variance = jnp.maximum(short_run * scale, floor)
-    return Noise(variance, _outlying(y, level, variance, cadence), persistence)
+    return Noise(variance, outlying_variance(y, level, variance, cadence), persistence)
 
 
 def _last_seen(y: Array) -> Array:
@@ -94,30 +91,3 @@ def _persistence(steps: Array) -> tuple[Array, Array]:
     weight = jax.nn.softmax(log_likelihood.ravel()).reshape(log_likelihood.shape)
     persistence = jnp.sum(weight * rho[..., 0])
     return persistence, jnp.sum(weight * innovation) / (1 - persistence**2)
-
-
-def _outlying(y: Array, level: Array, variance: Array, cadence: Cadence) -> Array:
-    """A variance so wide, for spikes, their decay and passing dips, that they count for little."""
-    baseline = running_median(y, cadence.spike, stride=2 if cadence.spike > 4 else 1)
-    spike = _excess(y - baseline, variance)
-    before = jnp.fmin(baseline, shift(baseline, cadence.spike))
-    raised = 8 * jnp.maximum(y - before, 0.0) ** 2
-
-    def decay(left: Array, period: tuple[Array, Array]) -> tuple[Array, Array]:
-        left = jnp.fmax(period[0], jnp.fmin(SPIKE_DECAY**2 * left, period[1]))
-        return left, left
-
-    spikes = jax.lax.scan(decay, jnp.zeros(()), (spike, raised))[1]
-    # A dip has passed only once something after it is back up. At the end nothing is after it.
-    later = neighbours(y, 0, cadence.dip)
-    end = len(y) - 1 - jnp.argmax(~jnp.isnan(y[::-1]))
-    last_few = jnp.nanmax(y[jnp.maximum(end - jnp.arange(SHORTEST_DROP), 0)])
-    recovered = jnp.nanmax(later, axis=0)
-    recovered = jnp.where(
-        jnp.arange(len(y)) + cadence.dip > end, jnp.fmax(recovered, last_few), jnp.inf
-    )
-    return spikes + _excess(jnp.minimum(level, recovered) - y, variance)
-
-
-def _excess(distance: Array, variance: Array) -> Array:
-    return 4 * jnp.maximum(jnp.maximum(distance, 0.0) ** 2 - OUTLYING**2 * variance, 0.0)

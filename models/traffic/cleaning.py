@@ -1,0 +1,51 @@
+"""Takes out of a count series what is no change, and says how noisy the rest is."""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jax import Array
+
+from regimewatch.models.traffic.cadence import Cadence
+from regimewatch.models.traffic.calendar import calendar_effect
+from regimewatch.models.traffic.growth import growth_rate
+from regimewatch.models.traffic.noise import estimate_noise
+from regimewatch.models.traffic.scale import gain
+from regimewatch.models.traffic.weekdays import weekday_effect
+from regimewatch.models.windows import mean_or, shift, window_mean
+
+
+class Cleaned(NamedTuple):
+    """The series as the filter sees it, by observation."""
+
+    y: Array
+    variance: Array  # with what is added for outliers
+    ordinary: Array  # the share of `variance` that is not
+    carried: Array  # the correlation with the last observation's noise
+    weekday: Array
+    trend: Array  # the calendar and the overall growth
+    walk: Array  # the unit of the variance of the level's step into this observation
+
+
+def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
+    """`y` is on the compressed scale, and `periods` holds each observation's place on the grid."""
+    slots = jnp.nan_to_num(periods, nan=len(y)).astype(int)
+    grid = jnp.full(len(y), jnp.nan).at[slots].set(y, mode="drop")
+    weekday = weekday_effect(grid, cadence.cycle, cadence.dip)
+
+    # Growth, seasons and drift multiply the count, so there is none of them while it is 0.
+    response = gain(window_mean(grid, cadence.spike, cadence.spike))
+    tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
+    response /= mean_or(response + 0 * tracked, 1.0)
+    growth = jnp.cumsum(response) * growth_rate(tracked, cadence.spike)
+    calendar, calendar_variance = calendar_effect(tracked - growth, cadence.year)
+    calendar *= jnp.minimum(response, 1.0)
+
+    noise = estimate_noise(grid - weekday - calendar, weekday + calendar, cadence)
+    wide = noise.variance + noise.outlying + calendar_variance
+    rho = noise.persistence
+    long_run = mean_or(noise.variance + 0 * tracked, 1.0) * (1 + rho) / (1 - rho)
+    walk = long_run * (response**2 + 1e-4)
+    by_period = jnp.stack([noise.variance, wide, weekday, calendar + growth, walk])
+    variance, wide, weekday, trend, walk = by_period.at[:, slots].get(mode="fill")
+    gap = periods - shift(periods, 1)
+    return Cleaned(y - weekday - trend, wide, variance / wide, rho**gap, weekday, trend, gap * walk)
