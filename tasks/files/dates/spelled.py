@@ -153,7 +153,7 @@ def _running_years(places: NDArray[np.int64], first_year: int) -> NDArray[np.int
         return np.full(len(places), first_year)
     after = np.arange(len(places)) > leaps[0]
     later = after if steps[leaps[0]] < 0 else ~after
-    return (first_year + later) * (len(leaps) == 1)
+    return np.where(len(leaps) == 1, first_year + later, 0)
 
 
 def _choose(readings: list[Days], stated: Range | None) -> Days:
