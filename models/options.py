@@ -34,15 +34,15 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.model is not None:
-            _one_of("model", self.model, ModelName)
-        _one_of("basis", self.basis, Basis)
-        _one_of("errors", self.errors, Errors)
-        _one_of("method", self.method, Method)
+            one_of("model", self.model, ModelName)
+        one_of("basis", self.basis, Basis)
+        one_of("errors", self.errors, Errors)
+        one_of("method", self.method, Method)
         if self.kinds is not None:
             if len(self.kinds) != 2:
                 raise FitError('kinds takes one entry for each series, such as ("price", "rate").')
             for kind in filter(None, self.kinds):
-                _one_of("each of kinds", kind, Kind)
+                one_of("each of kinds", kind, Kind)
         for name in ("blocks", "min_length"):
             value = getattr(self, name)
             if value is not None and (not hasattr(value, "__index__") or value < 1):
@@ -77,6 +77,7 @@ class Options:
             raise FitError("The ar1 model has no gradual transitions, so it takes no sharpness.")
 
 
-def _one_of(name: str, value: object, allowed: object) -> None:
+def one_of(name: str, value: object, allowed: object) -> None:
+    """Refuse a value that the `Literal` type `allowed` does not list."""
     if value not in get_args(allowed):
         raise FitError(f"{name} must be one of {', '.join(get_args(allowed))}, not {value!r}.")

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from regimewatch.api.detecting import detect, detect_many
+    from regimewatch.api.persistence import ar1_posterior
     from regimewatch.api.reading import read_series
     from regimewatch.api.replaying import replay
     from regimewatch.api.result import Result
 
-__all__ = ["Result", "detect", "detect_many", "read_series", "replay"]
+__all__ = ["Result", "ar1_posterior", "detect", "detect_many", "read_series", "replay"]
 
 # Loaded on first use, so that commands which need no JAX or pandas start without them.
 _HOMES = {
     "Result": "result",
+    "ar1_posterior": "persistence",
     "detect": "detecting",
     "detect_many": "detecting",
     "read_series": "reading",

@@ -8,7 +8,7 @@ from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
 from regimewatch.models.options import Initial
 from regimewatch.models.refining import exact_stands, label, moved
-from regimewatch.models.sampling.first_value import disagreement, has_noise, sample_both
+from regimewatch.models.sampling.first_value import PARAMETERS, disagreement, has_noise, sample_both
 from regimewatch.models.sampling.runner import estimates, worst
 
 _SUFFIXES: dict[Initial, str] = {"conditional": "", "stationary": "_stationary"}
@@ -31,7 +31,7 @@ def refine(exact: Fit) -> Fit:
     draws = {
         name + suffix: np.stack([both[initial].draws[name] for both in runs.values()], axis=-1)
         for initial, suffix in _SUFFIXES.items()
-        for name in ("rho", "sigma")
+        for name in PARAMETERS
     }
     means = {name: values.mean(axis=(0, 1)) for name, values in draws.items() if name != "rho"}
     parameters = {**exact.parameters, **estimates(draws["rho"]), **means}

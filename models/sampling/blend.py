@@ -18,7 +18,7 @@ from jax.scipy.linalg import solve_triangular
 from numpyro import distributions
 
 LINE_PRIOR = 10.0  # the standard deviation of each coefficient, as `y` has 1
-NOISE_PRIOR = 2.0  # that of each log sigma
+NOISE_PRIOR = 1.0  # that of each log sigma
 LEAST_VARIANCE = 1e-10  # keeps the posterior proper where a line fits perfectly
 
 

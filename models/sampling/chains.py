@@ -13,7 +13,7 @@ from numpyro.infer.util import ParamInfo, constrain_fn, potential_energy
 CHAINS = 4
 WARMUP = 400
 DRAWS = 1000  # that each chain keeps
-TREE_DEPTH = 6
+TREE_DEPTH = 5
 JUMPS = 4  # before each NUTS step
 FARTHEST_JUMP = 30.0  # in units of `Start.spread`
 
@@ -61,8 +61,9 @@ def run_chains(
         begin, advance = hmc(energy, algo="NUTS")
         nuts_key, start_key, jump_key = jax.random.split(key, 3)
         position = jax.random.normal(start_key, origin.shape)
+        # From so high an energy any first move is taken, which saves compiling one more gradient.
         first = begin(
-            ParamInfo(position, *jax.value_and_grad(energy)(position)),
+            ParamInfo(position, jnp.asarray(1e100), 0 * position),
             WARMUP,
             step_size=0.3,
             target_accept_prob=effort.acceptance,

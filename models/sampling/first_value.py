@@ -18,7 +18,8 @@ from regimewatch.models.options import Initial
 from regimewatch.models.sampling.chains import Start
 from regimewatch.models.sampling.runner import Run, estimates, sample
 
-FEWEST_VALUES = 4
+PARAMETERS = ("rho", "sigma")
+FEWEST_PAIRS = 3
 NOISE_PRIOR = float(np.sqrt(10))  # in the data's units, unless the data is noisier than that allows
 MEAN_PRIOR = 10.0  # in standard deviations of the series
 
@@ -54,17 +55,19 @@ def autoregression(data: Data) -> None:
 
 def has_noise(y: Floats, *, intercept: bool) -> bool:
     """Whether there is a posterior: some error must be left when each value is predicted."""
-    if len(y) < FEWEST_VALUES or y.min() == y.max():
+    earlier, now = _pairs(y - np.nanmean(y) * intercept)
+    if len(now) < FEWEST_PAIRS:
         return False
-    return _least_squares(y - y.mean() * intercept)[1] > 1e-9 * float(y.std())
+    return _least_squares(earlier, now)[1] > 1e-9 * float(np.nanmax(np.abs(y)))
 
 
 def sample_both(y: Floats, seed: int, *, intercept: bool) -> Runs:
-    """Draws of rho and sigma, under each assumption."""
-    y = y - y.mean() * intercept
-    guess, noise = _least_squares(y)
-    vectors = np.stack([y[1:] - guess * y[:-1], y[:-1], np.ones(len(y) - 1)])
-    priors = max(NOISE_PRIOR, 3 * noise), intercept * MEAN_PRIOR * float(y.std())
+    """Draws of rho and sigma, under each assumption. A NaN in `y` marks a gap."""
+    y = y - np.nanmean(y) * intercept
+    earlier, now = _pairs(y)
+    guess, noise = _least_squares(earlier, now)
+    vectors = np.stack([now - guess * earlier, earlier, np.ones(len(now))])
+    priors = max(NOISE_PRIOR, 3 * noise), intercept * MEAN_PRIOR * float(np.nanstd(y))
     reach = min(2 / np.sqrt(len(y)), 0.5)
     centre = {"rho": 2 * np.arctanh(guess * (1 - 1 / len(y))), "sigma": np.log(noise)}
     start = Start(centre, {"rho": reach, "sigma": reach / 2})
@@ -80,7 +83,7 @@ def sample_both(y: Floats, seed: int, *, intercept: bool) -> Runs:
 def disagreement(runs: Runs) -> str | None:
     """What to say if a mean under one assumption is outside its 90% interval under the other."""
     told = []
-    for name in ("rho", "sigma"):
+    for name in PARAMETERS:
         given, drawn = (estimates(runs[initial].draws[name]) for initial in get_args(Initial))
         if _outside(given, drawn) or _outside(drawn, given):
             told.append(f"{name} from {given['estimate']:.3g} to {drawn['estimate']:.3g}")
@@ -97,7 +100,11 @@ def _outside(one: dict[str, Floats], other: dict[str, Floats]) -> bool:
     return not other["estimate_low"] <= one["estimate"] <= other["estimate_high"]
 
 
-def _least_squares(y: Floats) -> tuple[float, float]:
-    earlier, now = y[:-1], y[1:]
+def _pairs(y: Floats) -> tuple[Floats, Floats]:
+    both = ~np.isnan(y[:-1] + y[1:])
+    return y[:-1][both], y[1:][both]
+
+
+def _least_squares(earlier: Floats, now: Floats) -> tuple[float, float]:
     rho = float(np.clip(earlier @ now / (earlier @ earlier or 1.0), -1.0, 1.0))
     return rho, float(np.sqrt(np.mean((now - rho * earlier) ** 2)))

@@ -10,6 +10,7 @@ from scipy.special import logit
 
 from regimewatch.models.batching import padded_size
 from regimewatch.models.catalog import model_for
+from regimewatch.models.errors import FitError
 from regimewatch.models.exact import fit_measures
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Floats
@@ -20,6 +21,10 @@ from regimewatch.models.sampling import blend, transitions
 from regimewatch.models.sampling.chains import Start
 from regimewatch.models.sampling.runner import estimates, sample
 from regimewatch.models.spans import Spans, standardized
+
+# The time grows with both. At these limits a fit takes minutes.
+MOST_REGIMES = 20
+MOST_CELLS = 50_000  # observations times regimes
 
 
 class Series(NamedTuple):
@@ -57,6 +62,12 @@ def soften(exact: Fit, series: Series, describe: Callable[[Blended], Description
     """Sample the blend of as many lines as `exact` has regimes. `describe` tells the result."""
     job = exact.job
     spans = Spans(np.array([change.at for change in exact.boundaries], np.int64), len(job.y))
+    if len(spans) > MOST_REGIMES or len(spans) * len(job.y) > MOST_CELLS:
+        raise FitError(
+            f'method="nuts" takes at most {MOST_REGIMES} regimes, and {MOST_CELLS:,} observations '
+            f"times regimes. Here there are {len(job.y):,} observations in {len(spans)}. "
+            "Set blocks, or fit a shorter stretch or longer periods."
+        )
     units = _units(series, spans)
     data = _data(exact, series, spans, units)
     rugged = ("place", "pace") if exact.boundaries else ()
@@ -104,7 +115,9 @@ def _data(exact: Fit, series: Series, spans: Spans, units: _Units) -> blend.Data
     sigma = np.sqrt((spans.sum(squares) + squares.mean()) / spans.lengths + blend.LEAST_VARIANCE)
 
     shortest = options.min_length or model_for(options).inputs(exact.job).min_length
-    dates = transitions.date_bounds(spans, shortest if options.breaks is None else len(y))
+    if options.breaks is not None:
+        shortest = len(y)  # leaves no date any room
+    dates = transitions.date_bounds(exact.boundaries, len(y), shortest)
     lines = (level[:, None] + slope[:, None] * x)[:, spans.starts[1:]]
     sharpness = transitions.sharpness_bounds(spans, np.diag(np.diff(lines, axis=0)), sigma)
     if options.sharpness is not None:

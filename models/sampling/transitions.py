@@ -1,9 +1,11 @@
 """How far a transition's date and sharpness may range, and what their draws say of it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from regimewatch.models.fit import Change
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.refining import label
 from regimewatch.models.sampling.runner import estimates
@@ -23,15 +25,17 @@ class Verdicts(NamedTuple):
     notes: tuple[str, ...]
 
 
-def date_bounds(spans: Spans, shortest: int) -> Floats:
-    """Each tau's range. Two changes share what the regime between them has to spare.
+def date_bounds(changes: Sequence[Change], length: int, shortest: int) -> Floats:
+    """Each tau's range, such that no regime can become shorter than `shortest`.
 
-    A regime that starts on observation `t` has its tau between `t - 1` and `t`.
+    Two changes share what the regime between them has to spare, and meet halfway between their
+    exact intervals. A regime that starts on observation `t` has its tau between `t - 1` and `t`.
     """
-    spare = np.maximum(spans.lengths - shortest, 0)
-    spare[1:-1] //= 2
-    starts = spans.starts[1:]
-    return np.stack([starts - 1 - spare[:-1], starts + spare[1:]]).astype(float)
+    dates = np.array([(c.earliest, c.at, c.latest) for c in changes], dtype=float).reshape(-1, 3)
+    earliest, at, latest = dates.T
+    meeting = np.clip((latest[:-1] + earliest[1:] - shortest) // 2, at[:-1], at[1:] - shortest)
+    first, last = np.append(shortest, meeting + shortest), np.append(meeting, length - shortest)
+    return np.stack([np.minimum(first, at) - 1, np.maximum(last, at)])
 
 
 def sharpness_bounds(spans: Spans, jumps: Floats, sigma: Floats) -> Floats:
