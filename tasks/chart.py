@@ -82,7 +82,8 @@ def _heading(panel: Axes, text: str) -> None:
 
 def _series(panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice) -> None:
     colour = INK if timeline.level is None else GREY
-    panel.plot(_at(timeline, timeline.index[shown]), values[shown], color=colour, linewidth=0.6)
+    dates = _at(timeline, timeline.index[shown])
+    panel.plot(dates, values[shown], ".-" if len(dates) < 100 else "-", color=colour, linewidth=0.6)
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 12):,.12g}"))
     _heading(panel, name)
 

@@ -1,6 +1,7 @@
 """A fit in plain words: a sentence, a table of its regimes, and how to read them."""
 
 import math
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from regimewatch.models.fit import Fit
@@ -11,6 +12,8 @@ from regimewatch.tasks.timeline import Regime, Timeline
 
 ESTIMATES = {"correlation": "Correlation", "regression": "Slope", "ar1": "Persistence"}
 
+_DRIFTING = ("counts", "level")  # their regimes can rise or fall with no change
+_FEW = 7  # under this many observations, finding no change says nothing
 _FAINT = 0.1  # a correlation this near zero has no sign worth naming
 _LONG_PERIODS = {"month": "%b %Y", "quarter": "%b %Y", "year": "%Y"}
 _CORRELATION_BASES = {
@@ -39,8 +42,10 @@ def summarize(fit: Fit) -> str:
     subject, index = Timeline.of(fit).subject, fit.job.index
     dates = f"from {day(index[0])} to {day(index[-1])}"
     if not fit.boundaries and not fit.changes:
-        none = chance(fit.count_probability[0])
-        return f"No change stands out in {subject} {dates}. Probability that there is none: {none}."
+        if len(index) < _FEW:
+            return f"{subject} has {count(len(index), 'observation')}, too few to show a change."
+        found = f"No {'sudden ' if fit.model in _DRIFTING else ''}change stands out in {subject}"
+        return f"{found} {dates}. Probability of none: {chance(fit.count_probability[0])}."
     text = f"{count(len(fit.boundaries) + 1, 'regime')} {dates}"
     if not fit.boundaries:
         return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
@@ -133,7 +138,9 @@ def step(model: str, before: float, after: float) -> str:
 
 
 def _label(at: Any, period: Period | None) -> str:
-    return format(at, _LONG_PERIODS[period]) if period in _LONG_PERIODS else day(at)
+    if period in _LONG_PERIODS:
+        return format(at, _LONG_PERIODS[period])
+    return f"{day(at)} {at:%H:%M}" if period is None and isinstance(at, datetime) else day(at)
 
 
 def _span(first: Any, last: Any, period: Period | None) -> str:

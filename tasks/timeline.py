@@ -74,8 +74,10 @@ class Timeline:
 
     @property
     def period(self) -> Period | None:
-        """What one observation covers, if they are dated."""
-        return period_of(self.index) if isinstance(self.index, pd.DatetimeIndex) else None
+        """What one observation covers, if they are dated and no day has several."""
+        index = self.index
+        has_period = isinstance(index, pd.DatetimeIndex) and index.normalize().is_unique
+        return period_of(index) if has_period else None
 
     @property
     def level(self) -> Floats | None:

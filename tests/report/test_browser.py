@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.report.conftest import HOSTILE
+from tests.support.nights import Project, visits
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
 
@@ -114,3 +115,10 @@ def test_a_crowd_of_watches_is_paged_and_filtered(visit, crowded):
     assert names(page) == ["site/page 59"]
     page.get_by_role("searchbox").fill("new")
     assert sorted(names(page)) == [f"site/page {i}" for i in range(50, 55)]
+
+
+def test_a_lone_watch_with_one_value_is_drawn(visit, tmp_path):
+    project = Project(tmp_path)
+    project.export(visits((1, 100)))
+    page = visit(project.night("2024-01-05").report)
+    expect(page.locator(".subplot.xy .point")).to_be_in_viewport()

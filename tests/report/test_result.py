@@ -36,13 +36,24 @@ def test_a_change_is_told_in_a_sentence():
 
 
 def test_no_change_is_said_only_when_the_data_says_so():
-    assert rw.detect(visits((200, 1000))).summary().startswith("No change stands out in Users")
+    assert rw.detect(visits((200, 1000))).summary().startswith("No sudden change stands out")
+    assert rw.detect(FALL[:2]).summary() == "Users has 2 observations, too few to show a change."
     assert rw.detect(FALL, blocks=1).summary().endswith("as asked. Left free, Users has 1 change.")
 
 
 def test_an_imposed_boundary_is_marked_as_no_evidence():
     assert "no evidence of a change" in remarks(rw.detect(visits((200, 1000)), breaks=[50]))[-1]
     assert not any("no evidence" in note for note in remarks(rw.detect(FALL, breaks=[100])))
+
+
+@pytest.mark.parametrize(
+    ("frequency", "heading", "start"),
+    [("h", "Mean (90%)", "5 Jan 2000 04:00"), ("MS", "Mean per month (90%)", "May 2008")],
+)
+def test_the_table_speaks_in_the_series_own_period(frequency, heading, start):
+    series = FALL.set_axis(pd.date_range("2000-01-01", periods=200, freq=frequency))
+    columns, rows = regime_table(Timeline.of(rw.detect(series, breaks=[100])))
+    assert (columns[2], rows[1][0]) == (heading, start)
 
 
 def test_the_plot_shows_the_data_and_a_line_for_each_regime():

@@ -8,8 +8,9 @@ function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
   const clipped = ceiling !== null && high > ceiling && low < ceiling && seen.length > 45;
   const top = clipped ? ceiling : high;
   const margin = 0.06 * (top - low) || 1;
+  const mode = data.dates.length < 100 ? "lines+markers" : "lines";
   const meta = data.x ? `${plain(name)}: ` : "observed: ";
-  const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta })];
+  const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta, mode })];
   if (level) {
     // A gap at each change, so that no line suggests a path from one regime to the next.
     const starts = new Set(data.regimes.map((regime) => regime.start));
