@@ -123,12 +123,13 @@ def _data(exact: Fit, series: Series, spans: Spans, units: _Units) -> blend.Data
     if options.sharpness is not None:
         sharpness[:] = options.sharpness
 
+    after = padded_size(len(y)) - len(y)
+
     def padded(values: Floats) -> Floats:
-        after = padded_size(len(y)) - len(y)
         return np.concatenate([values, np.zeros((*values.shape[:-1], after))], axis=-1)
 
-    arrays = map(padded, (y, x, series.noise))
-    return blend.Data(*arrays, sigma, dates, sharpness, float(series.persistent))
+    y, x, noise = map(padded, (y, x, series.noise))
+    return blend.Data(y, x, noise, sigma, dates, sharpness, float(series.persistent))
 
 
 def _start(exact: Fit, spans: Spans, data: blend.Data) -> Start:

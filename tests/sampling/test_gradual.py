@@ -13,7 +13,7 @@ from scipy.special import expit
 
 import regimewatch as rw
 from regimewatch.models import programs
-from regimewatch.models.sampling import runner
+from regimewatch.models.sampling import gradual, runner
 
 DATES = pd.date_range("2015-01-01", periods=120, freq="MS")
 
@@ -131,9 +131,10 @@ def test_a_failed_run_is_retried_and_then_the_exact_result_stands(monkeypatch):
     assert "did not converge" in result.notes[-1]
 
 
-def test_too_many_regimes_are_refused():
-    with pytest.raises(ValueError, match="at most 20 regimes"):
-        fit(*pair(), blocks=21)
+def test_too_much_work_is_refused(monkeypatch):
+    monkeypatch.setattr(gradual, "MOST_CELLS", 200)
+    with pytest.raises(ValueError, match="120 observations in 2"):
+        fit(*pair())
 
 
 def test_a_new_process_loads_numpyro_late_and_runs_the_stored_program(slow_change):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import gammaln, logsumexp
+from scipy.special import gammaln, logsumexp, softmax
 
 import regimewatch as rw
 from regimewatch.models import variational
@@ -13,15 +13,14 @@ from regimewatch.models.regimes.poisson import prior_exposure
 COUNTS = np.random.default_rng(0).poisson(np.repeat([5, 12], [30, 50]))
 
 
-def log_evidence(y):
-    prior = prior_exposure(y)
-
-    def regime(part):
-        shape = 1 + part.sum()
-        return np.log(prior) + gammaln(shape) - shape * np.log(prior + len(part))
-
-    splits = [regime(y[:at]) + regime(y[at:]) for at in range(1, len(y))]
-    return logsumexp(splits) - np.log(len(splits)) - gammaln(y + 1).sum()
+def enumerate_splits(y):
+    """The exact log evidence, and the rates' posterior means over all dates."""
+    prior, at = prior_exposure(y), np.arange(1, len(y))
+    shape = 1 + np.array([[y[:k].sum(), y[k:].sum()] for k in at])
+    exposure = prior + np.stack([at, len(y) - at], axis=1)
+    splits = (np.log(prior) + gammaln(shape) - shape * np.log(exposure)).sum(axis=1)
+    log_evidence = logsumexp(splits) - np.log(len(at)) - gammaln(y + 1).sum()
+    return log_evidence, softmax(splits) @ (shape / exposure)
 
 
 @given(st.lists(st.integers(0, 60), min_size=2, max_size=40))
@@ -29,7 +28,7 @@ def test_the_elbo_never_falls_and_stays_under_the_evidence(counts):
     y, candidates = np.array(counts, dtype=float), np.arange(1, len(counts))
     ascent = variational.ascend(y, candidates, np.full(len(candidates), 1 / len(candidates)))
     assert np.diff(ascent.elbo).min() > -1e-9
-    assert ascent.elbo[-1] <= log_evidence(y) + 1e-9
+    assert ascent.elbo[-1] <= enumerate_splits(y)[0] + 1e-9
 
 
 def test_a_clear_change_gets_the_exact_answer():
@@ -37,7 +36,7 @@ def test_a_clear_change_gets_the_exact_answer():
     exact = rw.detect(COUNTS, model="poisson", blocks=2)
     assert result.changepoints.position[0] == exact.changepoints.position[0]
     assert result.regimes.estimate.tolist() == pytest.approx(list(exact.regimes.estimate), abs=0.1)
-    assert result.fit["elbo"] == pytest.approx(log_evidence(COUNTS), abs=0.1)
+    assert result.fit["elbo"] == pytest.approx(enumerate_splits(COUNTS)[0], abs=0.1)
     assert result.changes == exact.changes
 
 
