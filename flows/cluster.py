@@ -16,8 +16,8 @@ _POLL_SECONDS = 0.5
 def send(batches: Sequence[bytes], settings: Fitting) -> list[bytes | PlacementError]:
     """Run a task for each batch. Dask itself gives a dead worker's tasks to the others."""
     try:
-        import dask
-        from prefect_dask import DaskTaskRunner
+        from dask.base import annotate
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise PlacementError("Dask is not installed. Install regimewatch[dask].") from None
 
@@ -26,7 +26,7 @@ def send(batches: Sequence[bytes], settings: Fitting) -> list[bytes | PlacementE
     patience = min(settings.wait, settings.timeout)
     with DaskTaskRunner(address=settings.scheduler, client_kwargs={"timeout": patience}) as runner:
         _wait_for_worker(runner.client, resources, patience)
-        with dask.annotate(resources=resources):
+        with annotate(resources=resources):
             futures = [
                 runner.submit(step(fit_packed, f"fit batch {number}"), {"packed": batch})
                 for number, batch in enumerate(batches, 1)

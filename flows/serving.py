@@ -10,9 +10,10 @@ from typing import cast
 from uuid import UUID
 
 from prefect import get_client
-from prefect.deployments.runner import EntrypointType, RunnerDeployment
+from prefect.deployments.runner import RunnerDeployment
 from prefect.runner import Runner
 from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
 
 from regimewatch.flows.deployed import SCHEDULED, night
 from regimewatch.flows.embedded import prefect_api

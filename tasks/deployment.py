@@ -15,17 +15,25 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from tzlocal import get_localzone
+from tzlocal import get_localzone_name
 
 from regimewatch.tasks.section import Section, folder_of
 from regimewatch.tasks.settings_file import resolve
+
+
+def _local_zone() -> ZoneInfo:
+    """Prefect needs a zone's name, which a container or a TZ such as JST-9 may not give."""
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC")
+    except (KeyError, ValueError):
+        return ZoneInfo("UTC")
 
 
 class Schedule(Section):
     """When `regimewatch serve` runs a night."""
 
     cron: str = "0 6 * * *"
-    timezone: ZoneInfo = Field(default_factory=get_localzone)
+    timezone: ZoneInfo = Field(default_factory=_local_zone)
 
     @field_validator("cron")
     @classmethod

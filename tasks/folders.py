@@ -8,19 +8,12 @@ from regimewatch.storage.exports import File
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.settings_file import resolve
 
-# What browsers call a download that has not finished.
-_UNFINISHED = (".crdownload", ".download", ".part", ".partial", ".tmp")
-
 
 def find_files(folder: Path, pattern: str) -> list[Path]:
     """The files that a name, a folder or a pattern stands for. An empty folder is no error."""
-    from regimewatch.tasks.files.read import SUFFIXES
-
-    path = resolve(folder, Path(pattern))
-    if path.is_file():
-        return [path]
-    if path.is_dir():
-        return [found for found in _matches(path, "*") if found.suffix.lower() in SUFFIXES]
+    path = resolve(folder, pattern)
+    if path.exists():
+        return _matches(path, "*") if path.is_dir() else [path]
     parts = Path(pattern).parts
     fixed = next((at for at, part in enumerate(parts) if glob.escape(part) != part), len(parts))
     root = resolve(folder, Path(*parts[:fixed]))
@@ -30,16 +23,19 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:
-    suffix = Path(pattern).suffix
-    if suffix[1:].isalpha():  # *.csv also finds EXPORT.CSV
-        either_case = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in suffix[1:])
-        pattern = f"{pattern.removesuffix(suffix)}.{either_case}"
+    """Files with the pattern's suffix, in either case, or else with any that can be read."""
+    from regimewatch.tasks.files.read import SUFFIXES
+
+    suffix = Path(pattern).suffix[1:]
+    wanted = {f".{suffix.lower()}"} if suffix.isalpha() else set(SUFFIXES)
+    if suffix.isalpha():
+        pattern = pattern.removesuffix(suffix) + "?" * len(suffix)
     # Unlike Path.glob, this leaves out hidden files. Office's lock files start with ~$.
-    found = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
     return [
         path
-        for path in found
-        if path.is_file() and path.suffix not in _UNFINISHED and not path.name.startswith("~$")
+        for path in map(root.joinpath, names)
+        if path.suffix.lower() in wanted and path.is_file() and not path.name.startswith("~$")
     ]
 
 

@@ -2,24 +2,20 @@
 
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from regimewatch.tasks.files.options import Period
+from regimewatch.tasks.files.periods import infer_period
 
 # pandas' names for the periods that are dated anywhere within themselves.
 CALENDAR_UNITS = {"month": "M", "quarter": "Q", "year": "Y"}
 
-_LEAST_DAYS: dict[Period, int] = {"year": 360, "quarter": 88, "month": 28, "week": 7}
 _RELEASE_DAYS = 15  # CPI, the slowest common monthly series, is out by the 15th of the next month
 
 
 def period_of(index: pd.DatetimeIndex) -> Period:
     """What one row of these sorted dates covers."""
-    gaps = np.diff(index.to_numpy("datetime64[D]")).astype(np.int64)
-    # A low quantile, because gaps make rows further apart and only stray rows bring them nearer.
-    usual = np.quantile(gaps, 0.25, method="lower") if len(gaps) else 1
-    return next((period for period, days in _LEAST_DAYS.items() if usual >= days), "day")
+    return infer_period(index.unique().to_numpy("datetime64[D]"))
 
 
 def last_days(index: pd.DatetimeIndex, period: Period) -> pd.DatetimeIndex:

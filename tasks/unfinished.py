@@ -1,5 +1,6 @@
 """Decide whether a file's last day, week or month may have been exported before it ended."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -16,24 +17,29 @@ _COMPARED = 4  # how many earlier periods, or same weekdays, give the usual coun
 
 def hold_back(reading: Reading, path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The values to fit, and a note if the last period is left out."""
+    reading = settle_ending(reading, path)
     values = reading.filled()
-    if ends_whole(reading, path):
+    if reading.last_whole:
         return values, ()
     last = values.index[-1].date()
     return values.iloc[:-1], (f"Left out the last {reading.period}, {last}: it may be unfinished.",)
 
 
-def ends_whole(reading: Reading, path: Path) -> bool:
-    """Whether the file, or the date on which it was saved, shows its last period whole."""
-    if reading.period is None:
-        return True
-    if reading.last_whole is not None:
-        return reading.last_whole
+def settle_ending(reading: Reading, path: Path) -> Reading:
+    """Decide `last_whole`, by the date on which the file was saved if the file does not show it."""
+    if (period := reading.period) is None:
+        return replace(reading, last_whole=True)
     saved = reading.exported_on or date.fromtimestamp(path.stat().st_mtime)
-    if not has_ended(reading.values.index[-1], reading.period, saved):
-        return False
+    ahead = reading.values.index > pd.Timestamp(saved)
+    if ahead.any() and not ahead.all() and not reading.values[ahead].fillna(0).any(axis=None):
+        # An export of "this month" has zeros for the days that are yet to come.
+        reading = replace(reading, values=reading.values[~ahead], last_whole=None)
+    if reading.last_whole is not None:
+        return reading
+    ended = has_ended(reading.values.index[-1], period, saved)
     # Copying a file renews its date, and tools go on counting a day for hours after it ends.
-    return not (holds_counts(reading.values) and _falls_short(reading.filled(), reading.period))
+    short = holds_counts(reading.values) and _falls_short(reading.filled(), period)
+    return replace(reading, last_whole=ended and not short)
 
 
 def holds_counts(values: pd.DataFrame) -> bool:

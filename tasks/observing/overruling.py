@@ -36,7 +36,10 @@ def _forget(db: Connection, name: str, file: File, readings: list[int]) -> str:
     exports.set_forgotten(db, name, file, True)
     if not readings:
         return f"{name}: nothing was stored from {file.path} as it is now, and nothing will be."
+    counted = exports.merged(db, name).keys() & readings
     exports.withdraw(db, readings, "forgotten")
+    if not counted:
+        return f"{name}: forgot {file.path}, which was read under earlier settings."
     before = observations.read(db, name)
     changed = observations.revise(db, name, before, merge_afresh(db, name), None)
     if not exports.merged(db, name):

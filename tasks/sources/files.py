@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from datetime import date
 from pathlib import Path
 from typing import ClassVar, Self
 
 from pydantic import model_validator
 
 from regimewatch.models.options import Kind
-from regimewatch.storage.exports import Export, File
+from regimewatch.storage.exports import File
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.files.options import Combine, Decimal, Omitted, Period, ReadOptions
+from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.reading import Reading
-from regimewatch.tasks.folders import continues, find_files, identify
-from regimewatch.tasks.periods import CALENDAR_UNITS, has_ended, known_rows
-from regimewatch.tasks.sources.base import Arrival, Delivery, Request, Source
-from regimewatch.tasks.unfinished import ends_whole, holds_counts
+from regimewatch.tasks.folders import find_files, identify
+from regimewatch.tasks.observing import arrivals
+from regimewatch.tasks.sources.base import Delivery, Request, Source
 
 
-class FilesSource(Source):
+class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see that it is frozen
     """Files that a pattern or a folder holds, with the options for reading them."""
 
     key: ClassVar = "files"
@@ -28,19 +26,6 @@ class FilesSource(Source):
     least_patience: ClassVar = 45  # people export by hand, often once a month
 
     files: str | tuple[str, ...]
-    column: str | tuple[str, ...] | None = None
-    columns: str | tuple[str, ...] | None = None
-    split_by: str | None = None
-    date_column: str | None = None
-    table: str | None = None
-    day_first: bool | None = None
-    decimal: Decimal | None = None
-    year: int | None = None
-    start_date: date | None = None
-    period: Period | None = None
-    combine: Combine | None = None
-    omitted: Omitted | None = None
-    encoding: str | None = None
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
@@ -70,7 +55,7 @@ class FilesSource(Source):
         """Read those of the files that have something new. Each one fails alone."""
         found = request.stored if self._still_means(request.stored) else None
         done = self._read_in_full(request, found).union(request.forgotten)
-        arrivals, problems, notes = [], [], {}
+        options, new, problems, notes = self._signature(), [], [], {}
         for path in paths:
             try:
                 file = identify(path, request.folder)
@@ -78,17 +63,19 @@ class FilesSource(Source):
                     continue
                 reading = self._reading(path, file, found)
                 found = found or self._first_use(request.name, reading)
-                if arrival := self._arrival(request, found, path, file, reading):
-                    arrivals.append(arrival)
+                if arrival := arrivals.arrival(request, found, path, file, reading, options):
+                    new.append(arrival)
                     done.add(file.digest)
                     notes.update(dict.fromkeys(() if arrival.is_trusted else reading.notes))
             except InputError as error:
                 problems.append(str(error))
             except OSError as error:
                 problems.append(f"{path.name} cannot be read: {error.strerror}.")
-        return Delivery(request, found, None, arrivals, tuple(problems), tuple(notes))
+        return Delivery(request, found, None, new, tuple(problems), tuple(notes))
 
-    def _definition(self, column: Sequence[str]) -> str:
+    def _definition(self, chosen: Sequence[str]) -> str:
+        """What the series measures, given the columns that are read where none is set."""
+        column = [self.column] if isinstance(self.column, str) else self.column or chosen
         what = "each column" if self.columns else " + ".join(sorted(map(str.casefold, column)))
         return f"files: {what}" + (f", by {self.split_by.casefold()}" if self.split_by else "")
 
@@ -96,8 +83,7 @@ class FilesSource(Source):
         """Whether the settings ask for what is stored. With no `column`, the first one is kept."""
         if stored is None or not (self.columns or stored.file_columns):
             return False
-        column = [self.column] if isinstance(self.column, str) else self.column
-        return stored.definition == self._definition(column or stored.file_columns)
+        return stored.definition == self._definition(stored.file_columns)
 
     def _signature(self) -> str:
         """The options that can change the values without changing what they measure."""
@@ -123,45 +109,9 @@ class FilesSource(Source):
             raise InputError(f"{path.name} is still being written. The next run will read it.")
         if reading.period is None:
             raise InputError(f"{path.name} has no dates. Set start_date to its first row's date.")
-        if found and reading.period != found.period and len(reading.values) > 1:
-            raise InputError(
-                f"{path.name} has a value for each {reading.period}, but this series has one for "
-                f"each {found.period}. Export it by {found.period}, or give it a series of its own."
-            )
         return reading
 
     def _first_use(self, name: str, reading: Reading) -> StoredSource:
-        named = [self.column] if isinstance(self.column, str) else self.column
         kind: Kind = "rate" if (reading.values <= 0).any(axis=None) else "price"
-        definition = self._definition(named or reading.column)
+        definition = self._definition(reading.column)
         return StoredSource(name, definition, kind, reading.period or "day", reading.column)
-
-    def _arrival(
-        self, request: Request, found: StoredSource, path: Path, file: File, reading: Reading
-    ) -> Arrival | None:
-        """The file's values that were published by the night in hand, if there are any."""
-        values = reading.filled()
-        names = [f"{request.name}/{page}" for page in values] if self.fans_out else [request.name]
-        values = values.set_axis(names, axis="columns")
-        if unit := CALENDAR_UNITS.get(found.period):  # tools date these by either end
-            values = values.set_axis(values.index.to_period(unit).start_time)
-        known = known_rows(values.index, request.as_of, found.period)
-        if not known:
-            return None
-        counts, is_cut, last = holds_counts(values), known < len(values), values.index[known - 1]
-        export = Export(
-            file=file,
-            definition=found.definition,
-            options=self._signature(),
-            first_date=values.index[0].date(),
-            last_date=last.date(),
-            ends_whole=has_ended(last, found.period) if is_cut else ends_whole(reading, path),
-            is_cut=is_cut,
-            holds_counts=counts,
-            reach=values.index[-1].date(),
-            # Of two exports that end on the same day, the later one has counted more of it.
-            tiebreak=float(values.iloc[-1].sum()) if counts else 0.0,
-        )
-        # A file that was read while half written is no evidence against its whole self.
-        earlier = [e.file for e in request.exports.values() if e.file.path == file.path]
-        return Arrival(export, values.iloc[:known], bool(earlier) and continues(path, earlier[-1]))

@@ -78,7 +78,7 @@ def _get(url: str, series_id: str) -> bytes:
             error = _explain(refusal, series_id)
     except (OSError, HTTPException) as failure:
         cause = getattr(failure, "reason", failure)
-        error = Unavailable(f"FRED did not answer in full ({type(cause).__name__}).")
+        error = Unavailable(f"FRED could not be reached, or broke off ({type(cause).__name__}).")
     except ValueError:
         error = InputError("REGIMEWATCH_FRED_URL is not an http or https address.")
     raise error  # outside the handlers, so that it is not chained to one that holds the key

@@ -79,4 +79,4 @@ def _explain(failure: Exception, symbol: str) -> InputError:
         return Unavailable(f"Yahoo sent no prices for {symbol}. Check the symbol.")
     if isinstance(failure, ValueError | LookupError | TypeError):
         return Unavailable("Yahoo's reply was not the prices, perhaps an error page.")
-    return Unavailable(f"Yahoo did not answer in full ({type(failure).__name__}).")
+    return Unavailable(f"Yahoo could not be reached, or broke off ({type(failure).__name__}).")

@@ -68,6 +68,24 @@ def test_rows_for_today_and_later_are_not_fitted(observer):
     assert observer.fitted().tolist() == [9, 9, 9]
 
 
+def test_zeros_for_days_to_come_never_become_data(observer):
+    path = observer.write("a.csv", [9, 9, 9, 4, 0, 0], "2024-03-01", saved="2024-03-04")
+    observer.night()
+    assert observer.stored() == [9, 9, 9, 4]
+    assert (
+        observer.fitted().tolist() == hold_back(read_file(path), path)[0].Users.tolist() == [9] * 3
+    )
+
+
+def test_weeks_that_start_on_another_day_are_refused(observer):
+    for weekday in ("MON", "SUN"):
+        weeks = pd.date_range("2024-01-01", periods=8, freq=f"W-{weekday}")
+        observer.write(f"{weekday}.csv", pd.Series(700, weeks))
+        problems = observer.night()["blog"].problems
+    assert "dated on a Monday" in problems[0]
+    assert len(observer.stored()) == 8
+
+
 @pytest.mark.parametrize(
     ("frequency", "first_known"),
     [("D", "2024-01-01"), ("W-MON", "2024-01-07"), ("MS", "2024-02-15"), ("ME", "2024-02-15")],
@@ -142,6 +160,14 @@ def test_a_half_written_file_gives_way_to_its_whole_self(observer):
         (observer.folder / "a.csv").write_text("Date,Device,Users\n" + "".join(rows[:written]))
         assert observer.night()["blog"].problems == ()
     assert observer.stored() == [100] * 20
+
+
+def test_a_pattern_finds_its_suffix_in_either_case(observer):
+    observer.write("A.CSV", [5, 6, 7], "2024-03-01")
+    observer.write("b.csv.part", [7, 8, 1], "2024-03-03")
+    observer.write("c.tsv", [7, 8, 1], "2024-03-03")
+    observer.night()
+    assert observer.stored() == [5, 6, 7]
 
 
 def test_an_empty_folder_waits_and_a_missing_one_fails(observer):

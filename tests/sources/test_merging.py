@@ -159,6 +159,16 @@ def test_a_file_forgotten_in_the_wrong_folder_counts_in_the_right_one(observer):
     assert (observer.stored("blog"), observer.stored("shop")) == ([], TRUTH[:20])
 
 
+def test_forgetting_an_old_file_leaves_a_series_that_now_comes_from_a_service(observer, fred):
+    old = export(observer, "a.csv", 0, 20)
+    observer.night()
+    fred.series["X"] = pd.Series([1.5, 2.5], [day(0), day(1)])
+    observer.configure(blog={"fred": "X"})
+    observer.night()
+    observer.forget(old)
+    assert observer.stored() == [1.5, 2.5]
+
+
 def test_storage_grows_with_what_changed(observer):
     for stop in range(30, 36):
         export(observer, "latest.csv", 0, stop)

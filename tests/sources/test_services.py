@@ -75,7 +75,7 @@ def test_fred_uses_the_api_only_with_a_key(observer, fred, monkeypatch):
         (Reply(HTML), "error page"),
         (Reply(""), "error page"),
         (Reply(hangs=True), "TimeoutError"),
-        (Reply("observation_date,DFII10\n2024-03-04,9", missing_bytes=50), "in full"),
+        (Reply("observation_date,DFII10\n2024-03-04,9", missing_bytes=50), "broke off"),
     ],
 )
 def test_a_bad_fred_reply_is_retryable_and_replaces_nothing(
@@ -169,7 +169,7 @@ def test_yahoo_live_bar_is_left_out(gold, yahoo):
         (Reply("Too Many Requests", 429), "too many requests"),
         (Reply(HTML, 504), "error page"),
         (Reply(hangs=True), "Timeout"),
-        (Reply('{"chart":', missing_bytes=50), "in full"),
+        (Reply('{"chart":', missing_bytes=50), "broke off"),
         (yahoo_chart(PRICES.iloc[:0]), "no prices"),
         (yahoo_chart(PRICES * np.nan), "no closing prices"),
         (yahoo_chart(PRICES.iloc[:1] * 2, interval="1mo"), "not daily"),
