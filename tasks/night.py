@@ -103,6 +103,7 @@ def store_observations(night: Night) -> None:
     """Store what the sources gave. One that failed keeps the data that it had."""
     log.info("Storing observations")
     night.sources = storing.store(night.db, night.deliveries, night.run_id, night.summary.as_of)
+    night.deliveries.clear()  # frees the files' values before the fit
     freshness = [{**vars(s), "source": s.name, "run_id": night.run_id} for s in night.sources]
     append_rows(night.db, "source_outcomes", freshness)
     for source in night.sources:

@@ -20,7 +20,7 @@ from regimewatch.tasks.watches import Watch
 Row = dict[str, Any]
 
 _ESTIMATES = ("estimate", "estimate_low", "estimate_high")
-_WATCHES_AT_ONCE = 1_000  # bounds the memory that their daily rows take
+_WATCHES_AT_ONCE = 500  # bounds the memory that their daily rows take
 
 
 @dataclass(frozen=True)
