@@ -1,5 +1,6 @@
 """What every source is asked, and what it answers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
-from pydantic import PositiveInt
+from pydantic import AfterValidator, PositiveInt
 
 from regimewatch.models.options import Kind
 from regimewatch.storage.exports import Export
@@ -55,6 +56,17 @@ class Delivery:
     arrivals: Sequence[Arrival] = ()
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def identifier(pattern: str, wanted: str) -> AfterValidator:
+    """A check for a service's name of a series, which goes into URLs in upper case."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip(), re.ASCII):
+            raise ValueError(f"it should be {wanted}.")
+        return text.strip().upper()
+
+    return AfterValidator(check)
 
 
 class Source(Section):

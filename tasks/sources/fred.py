@@ -12,7 +12,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
-from pydantic import StringConstraints
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources import base
@@ -28,7 +27,7 @@ class FredSource(Source):
     key: ClassVar = "fred"
     business_lag: ClassVar = True
 
-    fred: Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\w+$")]
+    fred: Annotated[str, base.identifier(r"\w+", 'a FRED id, such as "DFII10"')]
 
     def download(self) -> pd.Series:
         address = os.environ.get("REGIMEWATCH_FRED_URL", "").rstrip("/")

@@ -5,7 +5,6 @@ from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
 import pandas as pd
-from pydantic import StringConstraints
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources import base
@@ -18,9 +17,7 @@ class YahooSource(Source):
     key: ClassVar = "yahoo"
     usual_kind: ClassVar = "price"
 
-    yahoo: Annotated[
-        str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[\w.=^&-]+$")
-    ]
+    yahoo: Annotated[str, base.identifier(r"[\w.=^&-]+", 'a Yahoo symbol, such as "GC=F"')]
 
     def download(self) -> pd.Series:
         try:

@@ -115,9 +115,11 @@ def test_a_wrong_key_a_short_reply_and_a_page_that_echoes_the_key(rates, fred):
     assert "HTTP 403" in str(refusal(rates.sources["rate"]))
 
 
-@pytest.mark.parametrize("table", [{"fred": "DFII 10"}, {"fred": "A&b=c"}, {"yahoo": "../v7"}])
+@pytest.mark.parametrize(
+    "table", [{"fred": "DFII 10"}, {"fred": "ＤFII10"}, {"fred": "A&b=c"}, {"yahoo": "../v7"}]
+)
 def test_an_id_cannot_change_the_url(observer, table):
-    with pytest.raises(ValidationError):
+    with pytest.raises(ValidationError, match="such as"):
         observer.configure(odd=table)
 
 
