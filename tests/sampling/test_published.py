@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
 
 import regimewatch as rw
+from tests.report.test_docs import blocks, run_commands
 from tests.sampling.test_variational import enumerate_splits
 
 ERAS = {"model": "correlation", "basis": "levels", "errors": "independent"}
@@ -66,3 +68,14 @@ def test_variational_inference_agrees_with_the_exact_posterior(real_data, name):
     log_evidence, rates = enumerate_splits(counts.to_numpy())
     assert ours.regimes.estimate.to_numpy() == pytest.approx(rates, rel=0.01)
     assert log_evidence - 0.2 < ours.fit["elbo"] < log_evidence
+
+
+@pytest.mark.slow
+def test_the_docs_page_runs_and_shows_both_differences(real_data, monkeypatch, capsys):
+    monkeypatch.chdir(real_data / "published")
+    _, published, best, _ = run_commands("published.md")
+    assert "log-likelihood -1097.1" in published and "log-likelihood -453.6" in best
+    exec("\n".join(blocks("published.md", "python")), {})
+    pyplot.close("all")
+    rates = list(map(float, capsys.readouterr().out.split()))
+    assert rates == pytest.approx([22.8, 32.9, 20.9, 39.5], abs=0.05)
