@@ -94,12 +94,14 @@ def _changes(
     """The best segmentation. Unless their number is fixed, doubtful changes are left out."""
     posterior, length = answered.posterior, len(job.y)
     count = int(posterior.regimes) - 1
-    at = np.asarray(posterior.changes)[:count]
-    far_before, earliest, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
+    at, margin = np.asarray(posterior.changes)[:count], query.inputs.min_length
+    far_before, earliest, median, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
+    # A date's median is nearer the truth than its likeliest value, where it is uncertain.
+    if not query.blocks and (np.diff(median) >= (query.min_length or margin)).all():
+        at = median
     earliest, latest = np.minimum(earliest, at), np.maximum(latest, at)
     # A change exists if there is one anywhere near, short of halfway to its neighbours.
     edges = np.concatenate([[0], at, [length]])
-    margin = query.inputs.min_length
     first = np.minimum(np.maximum(far_before - margin, (edges[:-2] + at) // 2 + 1), earliest)
     last = np.maximum(np.minimum(far_after + margin, (at + edges[2:]) // 2), latest)
     certainty = [_certainty(posterior, *ends) for ends in zip(first, last, strict=True)]

@@ -8,7 +8,7 @@ from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import sources
 
 MOST_REGIMES = 4096
-QUANTILES = (0.005, 0.05, 0.95, 0.995)
+QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
 
 
 def _capacity(problem: Problem) -> int:

@@ -12,7 +12,13 @@ import numpy as np
 from jax import Array
 
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
+from regimewatch.models.regimes.model import (
+    RARER_IN_PAIRS,
+    Description,
+    Inputs,
+    Statistics,
+    one_change_in,
+)
 from regimewatch.models.regimes.pearson import pearson
 from regimewatch.models.spans import Spans
 from regimewatch.models.windows import mean_or, robust_square, shift, totals, window_mean
@@ -42,7 +48,8 @@ def changes(job: Job) -> tuple[Floats, Floats]:
 
 def inputs(job: Job) -> Inputs:
     length = len(job.y)
-    return Inputs(*changes(job), min(max(length // 10, 10), 30), one_change_in(length))
+    shortest = min(max(length // 10, 10), 30)
+    return Inputs(*changes(job), shortest, one_change_in(length) + RARER_IN_PAIRS)
 
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:

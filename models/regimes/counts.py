@@ -30,10 +30,12 @@ from regimewatch.models.traffic.outliers import SHORTEST_DROP
 from regimewatch.models.traffic.scale import compress, expand
 from regimewatch.models.windows import mean_or
 
+# The candidates. The first is flat between changes; the others follow the overall growth.
+GROWS = (False, True, True, True, True, True, True, True)
 # The variance of the level's step in a period, as a share of the noise's long-run variance.
-WALKS = (1e-8, 1e-4, 5e-4, 2e-3, 6e-3, 1.8e-2, 6e-2)
+WALKS = (1e-8, 1e-8, 1e-4, 5e-4, 2e-3, 6e-3, 1.8e-2, 6e-2)
 # Minus their log priors. Where a drift and a step explain a short series alike, the step wins.
-WALK_COSTS = (0.0, 1.0, 2.5, 4.0, 5.0, 6.0, 7.0)
+COSTS = (0.0, 1.5, 2.5, 3.5, 5.0, 6.0, 7.0, 8.0)
 # The odds of a step in a series that drifts; see `_favour`. All but MOST_ODDS are on the log scale.
 FAST_DRIFT = 0.0006  # a variance for each period
 MOST_ODDS = 0.28
@@ -59,9 +61,12 @@ def inputs(job: Job) -> Inputs:
 def statistics(y: Array, x: Array, flavour: Cadence) -> Statistics:
     cleaned = clean(y, x, flavour)
     walks = jnp.array(WALKS)[:, None] * cleaned.walk
-    rows = kalman.filter_rows(cleaned, walks)
-    # Every segmentation has one regime that starts at 0, so that is where a walk pays its prior.
-    first = rows.next.log_likelihood.at[:, 0].add(jnp.array(WALK_COSTS))
+    series = jnp.where(jnp.array(GROWS)[:, None], cleaned.y, cleaned.y + cleaned.growth)
+    rows = kalman.filter_rows(cleaned, series, walks)
+    # Every segmentation has one regime that starts at 0, so that is where a candidate pays its prior.
+    first = rows.next.log_likelihood.at[:, 0].add(
+        jnp.array(COSTS) * jnp.clip(150 / jnp.sum(~jnp.isnan(y)), 0.2, 1.0)
+    )
     rows = rows._replace(next=rows.next._replace(log_likelihood=first))
     return Statistics(rows, cleaned, _favour(rows, mean_or(walks, 0.0), x, flavour))
 
@@ -85,13 +90,16 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     usual = 1 / jnp.clip(
         jnp.sum(~jnp.isnan(periods)), FEWEST_PER_CHANGE, cadence.periods_per_change
     )
-    return jnp.log1p(odds / usual)
+    trifling = jax.nn.sigmoid((SMALLEST_STEP - size[3]) / 0.025)
+    return jnp.log1p(odds / usual) - 2.5 * trifling
 
 
 def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Description:
-    y, variance, ordinary, carried, weekday, trend, walk = (
+    y, variance, ordinary, carried, weekday, trend, growth, walk = (
         np.asarray(values)[: len(job.y)] for values in extras
     )
+    if not GROWS[candidate]:
+        y, trend = y + growth, trend - growth
     rho = float(carried[1:].max(initial=0.0))
     inflation = (1 + rho) / (1 - rho)
     level = _smooth(y, 1 / (variance * inflation), WALKS[candidate] * walk, spans)

@@ -16,9 +16,10 @@ from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments
 from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
 from regimewatch.models.spans import Spans, interval, ratio, standardized
-from regimewatch.models.windows import mean_or, robust_square, running_median, shift
+from regimewatch.models.windows import robust_square, running_median, shift
 
-FEWEST_INDEPENDENT = 60  # a series counts as at least this many independent observations
+# A series whose slow movement dwarfs its noise counts as at least so many independent values.
+FEWEST_INDEPENDENT = 130
 OUTLIER_RUN = 3  # up to this many stray values in a row are outliers, not a regime
 
 
@@ -28,9 +29,10 @@ class Rows(NamedTuple):
 
 
 def inputs(job: Job) -> Inputs:
+    """A regime may differ in level or in noise, so each way gets half the odds."""
     length = len(job.y)
     shortest = OUTLIER_RUN + 1 if length < 50 else 2 * OUTLIER_RUN
-    return Inputs(standardized(job.y), _time(job), shortest, one_change_in(length))
+    return Inputs(standardized(job.y), _time(job), shortest, one_change_in(length) - np.log(2))
 
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
@@ -39,10 +41,11 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     y /= jnp.sqrt(jnp.nansum(weight * y**2) / jnp.nansum(weight)) + 1e-9
 
     length = jnp.sum(~jnp.isnan(y))
-    noise, wander = _variogram(y, length)
+    noise, swing, wander = _variogram(y, length)
     # For AR(1) noise, wander is 1 / (1 - rho), and an observation is worth (1 - rho) / (1 + rho).
-    worth = jnp.clip(1 / (2 * wander - 1), FEWEST_INDEPENDENT / length, 1.0)
-    scale = noise ** jnp.clip((4 - wander) / 2.5, 0.0, 1.0)
+    fewest = FEWEST_INDEPENDENT * jnp.maximum(1 - 2 * noise * wander, 0.0)
+    worth = jnp.clip(1 / (2 * wander - 1), fewest / length, 1.0)
+    scale = noise ** jnp.clip((3.2 - swing) / 1.4, 0.0, 1.0)
     root = jnp.sqrt(worth * weight)
     rows = Rows(running_moments(worth, root, root * x, root * y), jnp.full(len(y), scale))
     return Statistics.single(rows, weight)
@@ -77,16 +80,21 @@ def _outlier_weights(y: Array) -> Array:
     return jnp.minimum(2.5**2 * noise / stray, 1.0)
 
 
-def _variogram(y: Array, length: Array) -> tuple[Array, Array]:
-    """The noise between neighbours, and how many times larger it is some steps apart."""
-    far = jnp.clip(length // 10, 2, 12)
-    lags = jnp.stack([1, (far + 1) // 2, far])[:, None]
+def _variogram(y: Array, length: Array) -> tuple[Array, Array, Array]:
+    """The noise between neighbours, and how many times larger it is a few steps apart.
+
+    That ratio comes twice: at its most, and at its least, which leaves out a weekly or yearly
+    cycle. Medians keep the differences that straddle a change out of both.
+    """
+    far = jnp.clip(length // 6, 2, jnp.clip(length // 200, 6, 24))
+    cycles = (jnp.where(length >= 4 * cycle, cycle, far) for cycle in (7, 12))
+    lags = jnp.stack([1, (far + 1) // 2, far, *cycles])[:, None]
     steps = y.at[jnp.arange(len(y)) + lags].get(mode="fill", fill_value=jnp.nan) - y
-    reach = 2 * jnp.sqrt(robust_square(steps))[:, None]
-    drift = mean_or(jnp.clip(steps, -reach, reach), 0.0)[:, None]
-    near, *apart = robust_square(steps - drift) / 2 + 1e-8
-    wander = jnp.maximum(*apart) / near - 2 / jnp.sqrt(length)  # less its sampling error
-    return near, jnp.maximum(wander, 1.0)
+    steps -= jnp.nanmedian(steps, axis=1, keepdims=True)
+    noise = robust_square(steps[0]) / 2 + 1e-8
+    squares = jnp.nan_to_num(jnp.nanmedian(steps**2, axis=1)) + noise / 10  # lest ties give 0
+    ratios = jnp.maximum(squares / squares[0] - 2.5 / jnp.sqrt(length), 1.0)  # less their error
+    return noise, ratios[1:3].max(), ratios[2:].min()
 
 
 def describe(job: Job, spans: Spans, extras: Floats, candidate: int) -> Description:

@@ -12,6 +12,9 @@ from regimewatch.models.job import Floats, Job
 from regimewatch.models.spans import Spans
 
 FEWEST_PER_CHANGE = 50  # observations, a priori, however short the series
+# The log odds of a change in how two series relate, less those of a change in one. Such a change
+# may be slight, which the evidence then hardly speaks against.
+RARER_IN_PAIRS = -2.3
 
 
 class Inputs(NamedTuple):

@@ -13,14 +13,21 @@ from jax import Array
 
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments, solve
-from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
+from regimewatch.models.regimes.model import (
+    RARER_IN_PAIRS,
+    Description,
+    Inputs,
+    Statistics,
+    one_change_in,
+)
 from regimewatch.models.spans import Spans, interval, ratio, standardized
-from regimewatch.models.windows import mean_or, shift, totals, window_mean
+from regimewatch.models.windows import mean_or, shift, totals, window_mean, window_sum
 
 PERSISTENCE = (0.0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 1.0)
 WANDERING = 0.8  # the persistence from which errors are divided by their local volatility
 WIDE_PRIOR = 0.01  # the weight of the priors, as a share of one standardized observation
 VOLATILITY_REACH = 15
+TAILS = 5.0  # degrees of freedom
 
 
 class Flavour(NamedTuple):
@@ -42,7 +49,12 @@ def inputs(job: Job) -> Inputs:
     rest = standardized(rest) if np.abs(rest).max() > 1e-9 else np.zeros_like(rest)
     shortest = min(max(len(y) // 10, 4), 10)
     return Inputs(
-        rest, x, shortest, one_change_in(len(y)), None, Flavour(job.options.errors == "ar1")
+        rest,
+        x,
+        shortest,
+        one_change_in(len(y)) + RARER_IN_PAIRS,
+        None,
+        Flavour(job.options.errors == "ar1"),
     )
 
 
@@ -61,13 +73,15 @@ def statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
 
 
 def _local_variance(y: Array, x: Array) -> Array:
-    """Of the errors' differences near each observation; more for one that is beyond 3 sd."""
+    """Of the errors' differences near each observation; more on a day when either series leaps."""
     dy, dx = y - shift(y, 1), x - shift(x, 1)
-    xy, xx = window_mean(jnp.stack([dx * dy, dx * dx]), 2 * VOLATILITY_REACH, 2 * VOLATILITY_REACH)
-    squares = (dy - dx * xy / (xx + 1e-12)) ** 2
-    overall = mean_or(squares, 1.0)
-    local = window_mean(squares, VOLATILITY_REACH, VOLATILITY_REACH, prior=overall, strength=1.0)
-    return jnp.fmax(local, squares / 9) + 1e-8
+    own = jnp.nan_to_num(jnp.stack([dx * dy, dx * dx]))
+    xy, xx = window_sum(own, 2 * VOLATILITY_REACH, 2 * VOLATILITY_REACH) - own
+    squares = jnp.stack([dy - dx * xy / (xx + 1e-12), dx]) ** 2
+    overall = mean_or(squares, 1.0)[:, None]
+    local = window_mean(squares, VOLATILITY_REACH, VOLATILITY_REACH, overall, strength=1.0) + 1e-8
+    leap = jnp.nan_to_num(squares / local).sum(axis=0)
+    return local[0] * (TAILS + leap) / (TAILS + 2)  # as under a Student distribution
 
 
 def evidence(start: Rows, end: Rows) -> Array:

@@ -62,7 +62,7 @@ def _seasons(y: Array, level: Array, year: float, month: int) -> Array:
     agreement = mean_or(products, 0.0) / (mean_or(rise**2, 0.0) + 1e-12)
     error = jnp.sqrt(month / (jnp.sum(~jnp.isnan(products)) + 1))
     least = jnp.where(voters >= 4, 0.6, 0.0)  # the median of so many years does little harm
-    return shape * jnp.clip((agreement - error) / error, least, 1.0)
+    return shape * jnp.clip(agreement / error - 1.5, least, 1.0)
 
 
 def _consensus(values: Array, year: float) -> tuple[Array, Array]:

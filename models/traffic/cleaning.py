@@ -23,6 +23,7 @@ class Cleaned(NamedTuple):
     carried: Array  # the correlation with the last observation's noise
     weekday: Array
     trend: Array  # the calendar and the overall growth
+    growth: Array
     walk: Array  # the unit of the variance of the level's step into this observation
 
 
@@ -45,7 +46,8 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     rho = noise.persistence
     long_run = mean_or(noise.variance + 0 * tracked, 1.0) * (1 + rho) / (1 - rho)
     walk = long_run * (response**2 + 1e-4)
-    by_period = jnp.stack([noise.variance, wide, weekday, calendar + growth, walk])
-    variance, wide, weekday, trend, walk = by_period.at[:, slots].get(mode="fill")
+    by_period = jnp.stack([noise.variance, wide, weekday, calendar + growth, growth, walk])
+    variance, wide, weekday, trend, growth, walk = by_period.at[:, slots].get(mode="fill")
     gap = periods - shift(periods, 1)
-    return Cleaned(y - weekday - trend, wide, variance / wide, rho**gap, weekday, trend, gap * walk)
+    rest = y - weekday - trend
+    return Cleaned(rest, wide, variance / wide, rho**gap, weekday, trend, growth, gap * walk)

@@ -35,9 +35,9 @@ class Rows(NamedTuple):
     offset_variance: Array
 
 
-def filter_rows(cleaned: Cleaned, walks: Array) -> Rows:
-    """Run the filter and its backward sums, for each row of `walks` at once."""
-    y, variance, carried = cleaned.y, cleaned.variance, cleaned.carried
+def filter_rows(cleaned: Cleaned, y: Array, walks: Array) -> Rows:
+    """Run the filter and its backward sums, for each row of `y` and `walks` at once."""
+    variance, carried = cleaned.variance, cleaned.carried
     # Whitened, each observation after the first is the level plus independent noise. Outliers
     # are not persistent, so one adds to its successor's variance too.
     outlying = variance * (1 - cleaned.ordinary)
@@ -53,7 +53,7 @@ def filter_rows(cleaned: Cleaned, walks: Array) -> Rows:
 
     doubt = jax.lax.scan(widen, variance[0] * each, (walks.T, precision))[1].T
     kept = 1 / (1 + doubt * precision)
-    level = _recur(kept, (1 - kept) * whitened, y[0] * each)
+    level = _recur(kept, (1 - kept) * whitened, y[:, 0])
     innovation, weight = whitened - shift(level, 1, 0.0), precision * kept
     density = -0.5 * (jnp.log(2 * jnp.pi * spread / kept) + weight * innovation**2)
     here = Sums(
