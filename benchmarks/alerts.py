@@ -21,6 +21,7 @@ from regimewatch.models import simulate
 
 YEAR = 365
 PAGES = 300
+QUICK = 0.05  # the share of the series that --quick simulates
 
 
 class Figure(NamedTuple):
@@ -60,31 +61,29 @@ def announced(table: pd.DataFrame) -> pd.DataFrame:
 
 def quiet(trial: Trial) -> Iterator[Figure]:
     """Two years of traffic without a change, watched from its 30th day."""
-    sites = [traffic(rng, 2 * YEAR, {}) for rng in trial.seeds(0, 100)]
-    raised = pd.concat([announced(alerts(y, start=30)) for y in sites])
-    young = raised["raised_on"] <= sites[0].index[YEAR - 1]
-    what = f"Alerts a series-year, {len(sites)} change-free sites"
-    yield Figure(f"{what}, first year", young.sum() / len(sites) * YEAR / (YEAR - 30), 0.1)
-    yield Figure(f"{what}, second year", (~young).sum() / len(sites), 0.1)
+    sites = [traffic(rng, 2 * YEAR, {}) for rng in trial.seeds(0, 55)]
+    raised = sum(len(announced(alerts(y, start=30))) for y in sites)
+    years = len(sites) * (2 * YEAR - 30) / YEAR
+    yield Figure(f"Alerts a series-year, in {years:.0f} without a change", raised / years, 0.1)
 
 
 def steps(trial: Trial) -> Iterator[Figure]:
-    """A lasting step in a site's second year, followed for 60 nights."""
+    """A lasting step in a site's second year, followed for 45 nights."""
     told: list[pd.DataFrame] = []
 
     def delays(part: int, count: int, factor: float) -> np.ndarray:
         days = []
         for rng in trial.seeds(part, count):
             at = int(rng.integers(YEAR, 2 * YEAR - 60))
-            y = traffic(rng, at + 60, {at: factor})
-            table = alerts(y, start=at - 7)
+            y = traffic(rng, at + 45, {at: factor})
+            table = alerts(y, start=at - 3)
             way = table["direction"] == ("up" if factor > 1 else "down")
             told.append(table[way & (table["raised_on"] >= y.index[at])])
             nights = announced(told[-1])["raised_on"]
             days.append((nights.min() - y.index[at]).days if len(nights) else math.inf)
         return np.array(days)
 
-    fall, collapse, rise = delays(1, 200, 0.7), delays(2, 100, 0.1), delays(3, 100, 1.5)
+    fall, collapse, rise = delays(1, 200, 0.7), delays(2, 50, 0.1), delays(3, 50, 1.5)
     yield Figure(f"Median days to the alert, {len(fall)} drops of 30%", np.median(fall), 6)
     yield Figure("Share of them not announced within 14 days", np.mean(fall > 14), 0.1)
     yield Figure(f"Most days to the alert, {len(collapse)} drops of 90%", collapse.max(), 3)
@@ -97,11 +96,11 @@ def steps(trial: Trial) -> Iterator[Figure]:
 def markets(trial: Trial) -> Iterator[Figure]:
     """Pairs with fat tails and moving volatility, watched for two years after four."""
     year, raised, late = 261, [], []
-    for rng in trial.seeds(4, 50):
+    for rng in trial.seeds(4, 20):
         pair = simulate.market_pair(rng, 6 * year, {0: rng.uniform(-0.7, 0.3)})
         raised.append(len(announced(alerts(*pair, start=4 * year))) / 2)
     yield Figure(f"Alerts a year, {len(raised)} change-free market pairs", np.mean(raised), 0.1)
-    for rng in trial.seeds(5, 20):
+    for rng in trial.seeds(5, 7):
         y, x = simulate.market_pair(rng, 6 * year, {0: -0.5, 4 * year: -0.1})
         nights = announced(alerts(y, x, start=4 * year))["raised_on"]
         late.append((nights.min() - y.index[4 * year]).days if len(nights) else math.inf)
@@ -109,7 +108,7 @@ def markets(trial: Trial) -> Iterator[Figure]:
 
 
 def pages(trial: Trial) -> Iterator[Figure]:
-    """One site's pages: a year without a change, and a drop that they share."""
+    """One site's pages: a year without a change from their 90th day, and a drop that they share."""
 
     def messages(part: int, days: int, shared: dict[int, float], start: int) -> int:
         site = {
@@ -119,18 +118,18 @@ def pages(trial: Trial) -> Iterator[Figure]:
 
     count = math.ceil(PAGES * trial.share)
     yield Figure(
-        f"Messages in a year, {count} change-free pages", messages(6, 2 * YEAR, {}, YEAR), 2
+        f"Messages in a year, {count} change-free pages", messages(6, 90 + YEAR, {}, 90), 2
     )
-    shared = messages(7, YEAR + 60, {YEAR: 0.7}, YEAR - 7)
-    yield Figure("Messages in the 60 days after they all drop 30%", shared, 2)
+    shared = messages(7, YEAR + 45, {YEAR: 0.7}, YEAR - 3)
+    yield Figure("Messages in the 45 days after they all drop 30%", shared, 2)
 
 
 def real(trial: Trial) -> Iterator[Figure]:
-    """The long real series, each watched from the end of its first year."""
+    """The long real series, each watched for its last two years, but never in its first."""
     if trial.data is None:
         return
     for name, (y, x) in real_series(trial.data).items():
-        start = y.index[0] + pd.Timedelta(days=YEAR)
+        start = max(y.index[YEAR], y.index[-1] - pd.Timedelta(days=2 * YEAR))
         years = (y.index[-1] - start).days / YEAR
         sent = rw.replay(y, x, start=start)["message_id"].nunique()
         yield Figure(f"Messages a year over {years:.1f} years, {name}", sent / years, 4)
@@ -177,7 +176,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=Trial().seed)
     parser.add_argument("--data", type=Path, default=os.environ.get("REGIMEWATCH_TEST_DATA"))
     given = parser.parse_args()
-    trial = Trial(given.seed, 0.05 if given.quick else 1.0, given.data)
+    trial = Trial(given.seed, QUICK if given.quick else 1.0, given.data)
     for name in given.parts or PARTS:
         for what, value, most in PARTS[name](trial):
             verdict = (

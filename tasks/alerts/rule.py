@@ -10,22 +10,34 @@ from regimewatch.tasks.alerts.inputs import Watched
 from regimewatch.tasks.alerts.state import Label, Tracked
 from regimewatch.tasks.alerts.wording import COUNT_MODELS
 
+SMALL_PENALTY = 1000  # how many times less doubt a small change may leave
+
 
 @dataclass(frozen=True)
 class Bar:
-    """One model's defaults. `python -m benchmarks.alerts` measures their effect."""
+    """What confirms a change."""
 
     probability: float = 0.95
-    observations: int = 5  # in the new regime
-    size: float = 0.0  # in the units of `min_size`
+    observations: int = 5  # since the change
+    # Steady growth is often read as a small step. So a change below this size, in the units of
+    # `min_size`, must be far surer, and one below half of it is never confirmed.
+    small: float = 0.0
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """One model's rule. `python -m benchmarks.alerts` measures its effect."""
+
+    fall: Bar = Bar()
+    rise: Bar = Bar()
     news_days: int = 90  # a change found later than this is a new reading of history
     slack_days: int = 7  # how far two datings of one change may lie apart
 
 
-BARS = {
-    "counts": Bar(probability=0.9, observations=3, size=0.1),
-    "poisson": Bar(observations=3),
-    "correlation": Bar(probability=0.9, news_days=730, slack_days=60),
+DEFAULTS = {
+    # A fall in traffic is urgent, while a rise is more often a burst that passes.
+    "counts": Defaults(fall=Bar(0.75, 3, small=0.2), rise=Bar(0.9, 7, small=0.25)),
+    "correlation": Defaults(fall=Bar(0.9), rise=Bar(0.9), news_days=730, slack_days=60),
 }
 
 
@@ -36,18 +48,18 @@ class Rule:
         self.watched = watched
         self.index = watched.fit.job.index
         self.last: Label = self.index[-1]
-        self.bar = BARS.get(watched.fit.model, Bar())
+        self.defaults = DEFAULTS.get(watched.fit.model, Defaults())
 
     @cached_property
     def slack(self) -> Any:
         """How far two datings of one change may lie apart."""
-        return self._span(self.bar.slack_days, observations=2)
+        return self._span(self.defaults.slack_days, observations=2)
 
     @cached_property
     def horizon(self) -> Any:
         """How long a change stays news."""
         shortest_regime = self.watched.fit.job.options.min_length or 0
-        return self._span(self.bar.news_days, observations=max(24, 2 * shortest_regime))
+        return self._span(self.defaults.news_days, observations=max(24, 2 * shortest_regime))
 
     def count(self, first: Label, last: Label) -> int:
         """The number of observations from one date to another, both included."""
@@ -55,11 +67,16 @@ class Rule:
 
     def confirms(self, change: Tracked, through: Label, pages: int = 1) -> bool:
         """Whether a change is sure and has lasted. One page among many must be surer."""
-        doubt = 1 - (self.watched.thresholds.min_probability or self.bar.probability)
+        thresholds = self.watched.thresholds
+        bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
+        doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
+        small = min(bar.small, thresholds.min_size or bar.small)
+        if size(change) < small:
+            doubt /= SMALL_PENALTY
         return (
-            change.probability >= 1 - doubt / pages
-            and size(change) >= self.bar.size
-            and self.count(change.date, through) >= self.bar.observations
+            1 - change.probability <= doubt
+            and size(change) >= small / 2
+            and self.count(change.date, through) >= bar.observations
         )
 
     def wants(self, change: Tracked) -> bool:

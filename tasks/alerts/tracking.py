@@ -5,12 +5,12 @@ from datetime import date as Date
 from regimewatch.models.fit import Change
 from regimewatch.tasks.alerts.matching import match
 from regimewatch.tasks.alerts.rule import Rule
-from regimewatch.tasks.alerts.state import Seen, State, Status, Tracked, identifier
+from regimewatch.tasks.alerts.state import Label, Seen, State, Status, Tracked, identifier
 
 # A change that has left the fit is retracted once its dates have held less than DOUBTFUL of the
 # posterior for PATIENCE observations, or at once below GONE. The gap between these and the
 # probability that confirms is what keeps a change from flapping.
-DOUBTFUL, PATIENCE, GONE = 0.2, 7, 0.01
+DOUBTFUL, PATIENCE, GONE = 0.2, 10, 0.01
 LATE_VALUES = 3  # this few values filled in late are routine, and set no baseline
 
 _FITTED = (
@@ -101,11 +101,17 @@ class Tracker:
         if old.probability >= DOUBTFUL:
             old.missing_since = None
             return
+        revised = old.missing_since is None and self.rule.last <= self.previous
         if old.missing_since is None:
             old.missing_since = self.previous
-        waited = self.rule.count(old.missing_since, self.rule.last) > PATIENCE
-        if waited or self.baseline or old.probability < GONE:
+        # One odd day can hide a change that was only just announced.
+        fresh = old.covered_through is not None and not self._waited(old.covered_through)
+        gone = old.probability < GONE and (revised or not fresh)
+        if gone or self.baseline or self._waited(old.missing_since):
             old.status, old.retracted_on = "retracted", self.as_of
+
+    def _waited(self, since: Label) -> bool:
+        return self.rule.count(since, self.rule.last) > PATIENCE
 
     def _support(self, old: Tracked) -> float:
         """The posterior mass around a change's dates that none of tonight's changes claims."""

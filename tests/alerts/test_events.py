@@ -64,10 +64,10 @@ def test_a_page_that_moves_apart_from_the_event_is_news():
 def test_an_event_is_withdrawn_once_when_most_of_it_is():
     night = site(10)
     night(110, falling(range(10)))
-    assert night(111, falling(range(7))) == []
-    [message] = night(112, falling(range(2)))
+    assert night(121, falling(range(7))) == []
+    [message] = night(122, falling(range(2)))
     assert {alert.kind for alert in message.alerts} == {"retraction"}
-    assert night(113, {}) == []
+    assert night(123, {}) == []
 
 
 @pytest.mark.parametrize(("watches", "messages"), [(3, 3), (4, 1), (500, 1)])

@@ -48,7 +48,7 @@ def deliver(database, fits=None, **urls):
 def test_stored_nights_decide_as_nights_in_memory_do_and_keep_only_what_moved(database):
     in_memory = Nights()
     fits = [fit(102, step(100, 0.6)), *(fit(days, step(101)) for days in (110, 110, 111))]
-    for tonight in [*fits, fit(112, rest={101: 0.1}), fit(120, rest={101: 0.1})]:
+    for tonight in [*fits, fit(112, rest={101: 0.1}), fit(125, rest={101: 0.1})]:
         in_memory(tonight)
         sent = night(database, tonight)
         assert [message.body for message in sent] == [m.body for m in in_memory.messages]

@@ -101,8 +101,15 @@ def test_an_announced_change_is_withdrawn_once_and_does_not_flap():
 def test_a_change_after_a_withdrawn_one_is_news():
     night = Nights()
     night(fit(110, step(100)))
-    assert night(fit(111)) == ["retraction"]
-    assert night(fit(125, step(112))) == ["change"]
+    assert night(fit(120)) == ["retraction"]
+    assert night(fit(135, step(112))) == ["change"]
+
+
+def test_one_odd_day_does_not_withdraw_a_fresh_alert_but_corrected_data_does():
+    night = Nights()
+    night(fit(103, step(100)))
+    assert night(fit(104)) == night(fit(104)) == night(fit(105, step(100))) == []
+    assert night(fit(105)) == ["retraction"]
 
 
 def test_a_second_step_is_news_but_a_step_read_as_two_is_not():
@@ -137,7 +144,7 @@ def test_a_change_of_trend_keeps_its_id_whichever_way_the_level_steps():
 def test_thresholds_choose_what_is_announced(thresholds, sent):
     night = Nights(**thresholds)
     assert night(fit(130, step(105, 0.7))) == sent
-    assert night(fit(131)) == ["retraction"] * len(sent)
+    assert night(fit(140)) == ["retraction"] * len(sent)
 
 
 def test_a_change_that_grows_past_the_least_size_is_announced_then():
@@ -180,3 +187,24 @@ def test_whatever_the_fits_say_a_change_is_announced_and_withdrawn_at_most_once(
             told[identity, alert.kind] += 1
             assert told[identity, "retraction"] <= told[identity, "change"] == 1
     assert len({change.changepoint_id for change in night.changes}) == len(night.changes)
+
+
+@pytest.mark.parametrize(
+    ("right", "probability", "thresholds", "sent"),
+    [
+        (70, 0.9, {}, ["change"]),
+        (85, 0.99, {}, []),
+        (85, 1.0, {}, ["change"]),
+        (85, 0.99, {"min_size": 0.1}, ["change"]),
+        (95, 1.0, {}, []),
+    ],
+)
+def test_a_small_change_must_be_surer_unless_it_was_asked_for(right, probability, thresholds, sent):
+    assert Nights(**thresholds)(fit(130, step(105, probability, right))) == sent
+
+
+def test_a_rise_in_traffic_must_last_longer_than_a_fall():
+    assert Nights()(fit(103, step(100, right=50))) == ["change"]
+    night = Nights()
+    assert night(fit(106, step(100, right=200))) == []
+    assert night(fit(107, step(100, right=200))) == ["change"]
