@@ -86,6 +86,8 @@ def _derive(db: Connection, request: Request, sources: Mapping[str, Source]) -> 
     try:
         if absent := [name for name in source.inputs if name not in loaded]:
             raise InputError(f"It needs {' and '.join(absent)}, of which nothing is stored.")
-        return source.deliver(request, source.derive({n: loaded[n].series[n] for n in loaded}))
+        history = source.derive({name: loaded[name].series[name] for name in loaded})
     except InputError as error:
         return failed(request, error)
+    parts = "; ".join(loaded[name].definition for name in source.inputs)
+    return source.deliver(request, history, f"{source.key} of {parts}")

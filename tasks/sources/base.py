@@ -101,15 +101,16 @@ class Source(Section):
 
     def fetch(self, request: Request) -> Delivery:
         """Get what is new, without the database. A derived series waits for its inputs."""
-        return Delivery(request) if self.inputs else self.deliver(request, self.download())
+        if self.inputs:
+            return Delivery(request)
+        history, definition = self.download().sort_index(), f"{self.key} {getattr(self, self.key)}"
+        stored, period = request.stored, period_of(history.index)
+        if stored and stored.definition == definition and stored.period != period:
+            raise InputError(f"Got a value for each {period}, not each {stored.period}.")
+        return self.deliver(request, history, definition)
 
-    def deliver(self, request: Request, history: pd.Series) -> Delivery:
-        """Check a whole history against what is stored, and keep what was published in time."""
-        history = history.sort_index()
-        definition = f"{self.key} {getattr(self, self.key)}"
+    def deliver(self, request: Request, history: pd.Series, definition: str) -> Delivery:
+        """The part of a whole history that was published by the night in hand."""
         found = StoredSource(request.name, definition, self.usual_kind, period_of(history.index))
-        stored = request.stored
-        if stored and stored.definition == definition and stored.period != found.period:
-            raise InputError(f"Got a value for each {found.period}, not each {stored.period}.")
         known = known_rows(history.index, request.as_of, found.period, self.business_lag)
         return Delivery(request, found, history.iloc[:known])

@@ -39,10 +39,18 @@ def test_a_month_is_published_in_the_next(rates):
 
 def test_it_follows_its_inputs(rates, fred):
     rates.night()
+    definition = rates.loaded()["real"].definition
     fred.series["OTHER"] = pd.Series(7.0, MONTHS[-3:])
     rates.configure(real=REAL, nominal={"fred": "OTHER"}, cpi={"fred": "CPI"})
     rates.night()
     assert rates.stored("real") == pytest.approx([4.0] * 3)
+    assert rates.loaded()["real"].definition != definition
+
+
+def test_it_grows_from_its_first_month(rates):
+    rates.night("2024-02-20")
+    assert rates.night("2024-04-20")["real"].problems == ()
+    assert len(rates.fitted("real")) == 3
 
 
 def test_it_names_an_input_that_has_no_data(rates, fred):

@@ -133,6 +133,13 @@ def test_revised_days_are_recorded_and_vanished_days_kept(rates, fred):
     assert revisions == [(date(2024, 3, 8), 1.1, 1, 2)]
 
 
+def test_a_monthly_reply_for_a_daily_series_is_refused(rates, fred):
+    rates.night()
+    fred.series["DFII10"] = pd.Series(9.0, pd.date_range("2024-01-01", periods=6, freq="MS"))
+    assert "each month, not each day" in rates.night()["rate"].problems[0]
+    assert rates.stored("rate") == RATES.tolist()
+
+
 def test_a_fred_day_is_published_on_the_next_business_day(rates):
     assert rates.night("2024-03-10")["rate"].last_date == date(2024, 3, 7)
     assert rates.night("2024-03-11")["rate"].last_date == date(2024, 3, 8)
