@@ -1,13 +1,13 @@
 """Whether the nights are working, from the published database alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from regimewatch.storage import outbox, runs
 from regimewatch.storage.clients import kept_files
-from regimewatch.storage.database import reading
+from regimewatch.storage.database import Connection, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.regimes import count_watches
 from regimewatch.tasks.observing.freshness import Outcome, freshness
@@ -49,11 +49,19 @@ def read_status(settings: Settings) -> Status:
             last_run=last,
             overdue=last["started_at"].replace(tzinfo=UTC) < _expected_since(settings),
             problems=runs.problems_of(db, last["run_id"]),
-            sources=freshness(db, settings.series, settings.schedule.today()),
+            sources=_freshness(db, settings),
             watches=count_watches(db),
             undelivered=outbox.undelivered(db, settings.alerts),
             kept_files=kept_files(settings.database.resolve()),
         )
+
+
+def _freshness(db: Connection, settings: Settings) -> list[Outcome]:
+    """A derived series raises no alert of its own, but is no fresher than its inputs."""
+    sources = freshness(db, settings.series, settings.schedule.today())
+    stale = {source.name for source in sources if source.stale}
+    stale |= {name for name, source in settings.series.items() if stale & set(source.inputs)}
+    return [replace(source, stale=source.name in stale) for source in sources]
 
 
 def _expected_since(settings: Settings) -> datetime:
