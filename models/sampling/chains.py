@@ -1,6 +1,7 @@
 """NumPyro's NUTS as one compiled program: vectorized chains, from warm-up to the last draw."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -14,7 +15,7 @@ CHAINS = 4
 WARMUP = 400
 DRAWS = 1000  # that each chain keeps
 TREE_DEPTH = 5
-JUMPS = 4  # before each NUTS step
+JUMPS = 4  # in a round
 FARTHEST_JUMP = 30.0  # in units of `Start.spread`
 
 Sites = dict[str, Any]
@@ -32,6 +33,7 @@ class Effort(NamedTuple):
 
     acceptance: Any  # the rate that the step size is tuned for
     thinning: Any  # iterations for each draw that is kept
+    rounds: Any  # of jumps, in each iteration
 
 
 def run_chains(
@@ -75,7 +77,8 @@ def run_chains(
             state, kept, divergences = carried
             if rugged:
                 groups = jnp.stack([places[name] for name in rugged], axis=1).astype(int)
-                state = _jump(energy, groups, state, jax.random.fold_in(jump_key, i))
+                jump = partial(_jump, energy, groups, jump_key)
+                state = jax.lax.fori_loop(i * effort.rounds, (i + 1) * effort.rounds, jump, state)
             state = advance(state)
             kept = kept.at[jnp.maximum(i - WARMUP, 0) // effort.thinning].set(state.z)
             return state, kept, divergences + (state.diverging & (i >= WARMUP))
@@ -92,9 +95,11 @@ def run_chains(
     return {name: values.swapaxes(0, 1) for name, values in draws.items()}, divergences
 
 
-def _jump(energy: Callable[[Array], Array], groups: Array, state: HMCState, key: Array) -> Any:
+def _jump(
+    energy: Callable[[Array], Array], groups: Array, key: Array, turn: Array, state: HMCState
+) -> Any:
     """Metropolis moves of one row of `groups` at a time, over valleys that NUTS does not cross."""
-    row_key, reach_key, step_key, accept_key = jax.random.split(key, 4)
+    row_key, reach_key, step_key, accept_key = jax.random.split(jax.random.fold_in(key, turn), 4)
     shape = JUMPS, groups.shape[1]
     rows = groups[(jax.random.uniform(row_key, (JUMPS,)) * len(groups)).astype(int)]
     reach = FARTHEST_JUMP ** jax.random.uniform(reach_key, shape)

@@ -40,8 +40,8 @@ class Blended(NamedTuple):
     """The posterior, in the units of the `Series`."""
 
     draws: dict[str, Floats]  # tau, sharpness, intercept, slope, sigma, and rho if persistent
-    spans: Spans  # split at each tau's posterior mean
-    line: Floats  # with the next, at the posterior means
+    spans: Spans  # split at each tau's posterior median
+    line: Floats  # with the next, at those dates and the posterior means of the rest
     log_likelihood: float
 
     def mean(self, name: str) -> Floats:
@@ -150,9 +150,11 @@ def _start(exact: Fit, spans: Spans, data: blend.Data) -> Start:
 
 def _blended(draws: dict[str, Floats], data: blend.Data, series: Series, units: _Units) -> Blended:
     length = len(series.y)
-    means = {name: values.mean(axis=(0, 1)) for name, values in draws.items()}
+    point = {name: values.mean(axis=(0, 1)) for name, values in draws.items()}
+    # Between two likely dates, the mean is an unlikely one.
+    point["tau"] = np.median(np.concatenate(draws["tau"]), axis=0)
     with jax.enable_x64(True):
-        arguments = jax.tree.map(np.asarray, (data, means))
+        arguments = jax.tree.map(np.asarray, (data, point))
         line, density = map(np.asarray, program("blend", blend.evaluate, *arguments)(*arguments))
     level, slope = np.moveaxis(units.y_scale * draws["lines"], 2, 0)
     slope = slope / units.x_scale
@@ -166,7 +168,7 @@ def _blended(draws: dict[str, Floats], data: blend.Data, series: Series, units: 
     }
     return Blended(
         {name: values for name, values in named.items() if values.size},
-        Spans(np.ceil(means["tau"]).astype(np.int64), length),
+        Spans(np.ceil(point["tau"]).astype(np.int64), length),
         units.y_centre + units.y_scale * line[:length],
         float(density - length * np.log(units.y_scale)),
     )

@@ -15,7 +15,7 @@ from regimewatch.models.programs import program
 from regimewatch.models.sampling.chains import CHAINS, DRAWS, Effort, Start, run_chains
 from regimewatch.models.spans import TAIL
 
-EFFORTS = (Effort(0.8, 1), Effort(0.9, 6))
+EFFORTS = (Effort(0.8, 1, 1), Effort(0.9, 4, 8))
 MOST_R_HAT = 1.02
 LEAST_ESS = 100 * CHAINS
 MOST_DIVERGING = 0.01  # as a share of the iterations after warm-up
