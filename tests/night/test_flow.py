@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -37,7 +38,12 @@ def test_the_starter_settings_on_real_data(real_data, tmp_path, fred, yahoo, pre
     by_watch = pd.DataFrame(regimes).groupby("watch")
     assert by_watch.size()["real_rate_eras"] == 5
     assert by_watch.start_date.min()["blog"] == "2014-09-14"
-    assert by_watch.estimate.min()["gold_vs_real_yield"] < -0.4
+    # Wherever the blocks fall, together they give about the whole period's correlation.
+    pair = pd.DataFrame({"gold": np.log(yahoo.series["GC=F"]), "rate": fred.series["DFII10"]})
+    blocks = by_watch.get_group("gold_vs_real_yield")
+    assert np.average(blocks.estimate, weights=blocks.observations) == pytest.approx(
+        pair.dropna().diff().corr().gold["rate"], abs=0.08
+    )
     assert project.sql("FROM alerts WHERE kind = 'change'") == []
     assert project.sql("SELECT method, converged FROM watches WHERE watch = 'real_rate_eras'") == [
         ("nuts", True)
