@@ -108,7 +108,7 @@ def _run(shape: _Shape, queries: Sequence[Query]) -> Iterator[Answer]:
 
     def launch(chunk: Sequence[Query]) -> list[Answer]:
         with jax.enable_x64(True), jax.default_device(target):
-            stacked = jax.tree.map(np.asarray, _compute(shape, *_stack(shape, chunk, width)))
+            stacked = jax.tree.map(np.asarray, compute(shape, *_stack(shape, chunk, width)))
         if width == 1:
             return [stacked]
         leaves, structure = jax.tree.flatten(stacked)
@@ -138,7 +138,7 @@ def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ..
     return (series, allowed, settings) if width > 1 else (series[0], allowed[0], settings[0])
 
 
-def _compute(shape: _Shape, series: Any, allowed: Any, settings: Any) -> Answer:
+def compute(shape: _Shape, series: Any, allowed: Any, settings: Any) -> Answer:
     """Two programs, so that a finer resolution compiles only the second again."""
     model, flavour, _, layout = shape
 

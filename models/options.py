@@ -1,6 +1,6 @@
 """What a caller may choose about a fit. Importing this loads no numerical library."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any, Literal, get_args
@@ -26,7 +26,7 @@ class Options:
     kinds: tuple[Kind | None, Kind | None] | None = None
     errors: Errors = "ar1"
     blocks: int | None = None
-    breaks: tuple[Any, ...] | None = None
+    breaks: Sequence[Any] | None = None
     min_length: int | None = None
     method: Method = "exact"
     sharpness: float | None = None

@@ -1,5 +1,6 @@
 """From the series that a caller has to the `Job` that a model fits: checked, aligned, complete."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -101,7 +102,7 @@ def _kind(column: Column, given: Kind | None, notes: list[str]) -> Kind:
     return "price"
 
 
-def _offsets(breaks: tuple[Any, ...], index: pd.Index, rows: Ints) -> tuple[int, ...]:
+def _offsets(breaks: Sequence[Any], index: pd.Index, rows: Ints) -> tuple[int, ...]:
     """Each break's first observation. One at the very start only names the first regime."""
     offsets = []
     for given in breaks:

@@ -1,6 +1,6 @@
 """`detect` and `detect_many`."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -21,7 +21,7 @@ def detect(
     kinds: tuple[Kind | None, Kind | None] | None = None,
     errors: Errors = "ar1",
     blocks: int | None = None,
-    breaks: Iterable[Any] | None = None,
+    breaks: Sequence[Any] | None = None,
     min_length: int | None = None,
     method: Method = "exact",
     sharpness: float | None = None,
@@ -47,16 +47,7 @@ def detect(
         ValueError: The data or the options allow no fit. The message says why.
     """
     options = Options(
-        model,
-        basis,
-        kinds,
-        errors,
-        blocks,
-        breaks,
-        min_length,
-        method,
-        sharpness,
-        seed,  # type: ignore[arg-type]
+        model, basis, kinds, errors, blocks, breaks, min_length, method, sharpness, seed
     )
     (fit,) = fit_many([prepare(y, x, options)])
     if isinstance(fit, FitError):

@@ -1,0 +1,59 @@
+"""The recursion on nodes against the recursion on every boundary."""
+
+import numpy as np
+import pytest
+
+import regimewatch as rw
+from regimewatch.models import simulate
+from regimewatch.models.batching import Query, answer
+from regimewatch.models.catalog import model_for
+from regimewatch.models.options import Options
+from regimewatch.tasks.standardize import prepare
+
+LENGTH = 730
+EVERY_BOUNDARY = (1024, 1024)
+
+
+def traffic(rng, changes):
+    steps = simulate.random_steps(rng, LENGTH, changes)
+    return prepare(simulate.traffic(rng, LENGTH, steps, simulate.random_site(rng)), None, Options())
+
+
+def market(rng, changes):
+    correlations = {day: rng.uniform(-0.7, 0.7) for day in [0, *rng.integers(LENGTH, size=changes)]}
+    return prepare(*simulate.market_pair(rng, LENGTH, correlations), Options())
+
+
+def events(rng, changes):
+    rates = rng.uniform(8, 14, 4 * changes + 1)
+    return prepare(
+        rng.poisson(rates[np.arange(LENGTH) * len(rates) // LENGTH]), None, Options("poisson")
+    )
+
+
+def query_of(job, **fields):
+    model = model_for(job.options)
+    return Query(model, model.inputs(job), **fields)
+
+
+@pytest.mark.parametrize("make", [traffic, market, events])
+@pytest.mark.parametrize("changes", [0, 1, 3])
+def test_pruning_moves_no_probability_by_a_thousandth(make, changes):
+    for seed in range(6):
+        query = query_of(make(np.random.default_rng([seed, changes]), changes))
+        pruned, full = answer([query, query._replace(resolution=EVERY_BOUNDARY)])
+        assert np.abs(pruned.posterior.probability - full.posterior.probability).max() < 0.001
+
+
+def test_a_short_regime_between_distant_nodes_is_found():
+    y = np.random.default_rng(0).poisson(20, 30_000)
+    y[17_003:17_012] += 25
+    assert rw.detect(y, model="poisson").changepoints["position"].tolist() == [17_003, 17_012]
+
+
+def test_hundreds_of_changes_and_one_long_regime_are_all_found():
+    lengths = np.r_[np.full(300, 40), 18_000]
+    y = np.random.default_rng(1).poisson(np.repeat(np.resize([50, 150], 301), lengths))
+    result = rw.detect(y, model="poisson")
+    assert result.changepoints["position"].tolist() == lengths.cumsum()[:-1].tolist()
+    assert result.block_probability.sum() == pytest.approx(1)
