@@ -54,7 +54,6 @@ def dated_reading(
         first_whole=first_whole,
         last_whole=last_whole,
         exported_on=remarks.exported_on(table),
-        stated_end=stated.end if stated else None,
     )
     return with_omissions(reading, rows, period, options.omitted)
 

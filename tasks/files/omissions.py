@@ -33,6 +33,4 @@ def with_omissions(reading: Reading, rows: Rows, period: Period, given: Omitted 
             f'{period.title()}s without a row count as {how}; omitted = "{other}" changes that.',
         )
     omitted = given or ("zero" if tool else "missing")
-    return replace(
-        reading, notes=notes, omitted=omitted, blank=has_row & np.isnan(frame.to_numpy())
-    )
+    return replace(reading, notes=notes, omitted=omitted, blank=frame.isna() & has_row)

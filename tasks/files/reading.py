@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from regimewatch.tasks.files.options import Omitted, Period
 from regimewatch.tasks.files.periods import every_period
@@ -27,9 +25,8 @@ class Reading:
     first_whole: bool | None = None
     last_whole: bool | None = None
     exported_on: date | None = None
-    stated_end: date | None = None
     omitted: Omitted = "missing"
-    blank: NDArray[np.bool_] | None = None  # like `values`: the file has a row, but no number in it
+    blank: pd.DataFrame | None = None  # true where the file has a row, but no number in it
 
     def filled(self) -> pd.DataFrame:
         """The values, with zeros for the quiet periods that the file's tool leaves out."""

@@ -1,8 +1,11 @@
-from datetime import date
+import os
+from datetime import date, datetime
 
 import pandas as pd
 import pytest
 
+from regimewatch.tasks.files.read import read_file
+from regimewatch.tasks.unfinished import hold_back
 from tests.files.samples import by_day, google, offsets
 
 
@@ -23,7 +26,6 @@ def test_offsets_count_in_their_own_unit_in_any_language(read, table, period, fi
     reading = read(google(table))
     days = list(by_day(reading))
     assert (reading.period, days[0], days[-1]) == (period, first, last)
-    assert reading.stated_end == date(2025, 3, 31)
 
 
 def test_offsets_of_unknown_unit_or_start_ask_for_it(read, refusal):
@@ -95,6 +97,15 @@ def test_the_stated_range_settles_day_and_month(read):
 
 def test_the_gap_between_compared_ranges_is_not_zero(read):
     assert read(google("Date,Users\n20250101,3\n20240101,4\n20240102,4")).omitted == "missing"
+
+
+def test_an_export_that_runs_into_the_future_keeps_its_quiet_days(tmp_path):
+    path = tmp_path / "this month.csv"
+    rows = "Nth day,Users\n0000,9\n0002,9\n0003,4\n0004,0\n0005,0"
+    path.write_text(google(rows, end="20250106"), encoding="utf-8")
+    os.utime(path, (datetime(2025, 1, 4, 12).timestamp(),) * 2)
+    values, _ = hold_back(read_file(path), path)
+    assert values["Users"].tolist() == [9, 0, 9]
 
 
 def test_part_periods_show_against_the_stated_range(read):
