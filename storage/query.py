@@ -1,5 +1,6 @@
 """Answer a user's own query."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -11,7 +12,8 @@ import duckdb
 from regimewatch.storage.database import reading
 from regimewatch.storage.errors import StorageError
 
-_READS = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+# EXPLAIN ANALYZE runs the statement after it, so that is the one to check.
+_EXPLAIN = re.compile(r"^\s*explain\s+(analy[sz]e\s+)?", re.IGNORECASE)
 _BATCH = 10_000
 
 
@@ -21,8 +23,8 @@ def answer(path: Path, query: str) -> Iterator[tuple[list[str], Iterator[tuple[A
     with reading(path) as db:
         try:
             # A read-only connection would still let COPY overwrite a file, even the database.
-            statements = db.extract_statements(query)
-            if len(statements) != 1 or statements[0].type not in _READS:
+            statements = db.extract_statements(_EXPLAIN.sub("", query))
+            if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
                 raise StorageError(
                     "`sql` is read-only: it takes one query, such as SELECT, FROM, SHOW or "
                     "DESCRIBE. For files, use --format or `regimewatch export`."

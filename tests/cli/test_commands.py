@@ -82,6 +82,7 @@ def test_check_reads_the_files_and_finds_unset_variables(cli, tmp_path):
         (["sql", "selec"], 1, "syntax error"),
         (["sql", "delete from runs"], 1, "read-only"),
         (["sql", "copy runs to 'regimes.duckdb'"], 1, "read-only"),
+        (["sql", "explain analyze copy runs to 'regimes.duckdb'"], 1, "read-only"),
         (["sql", "select 1; drop table runs"], 1, "read-only"),
         (["export", "regimewatch.toml"], 1, "Cannot export"),
     ],
