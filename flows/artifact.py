@@ -7,14 +7,14 @@ import pandas as pd
 from prefect.artifacts import create_markdown_artifact
 
 from regimewatch.tasks.night import Summary
+from regimewatch.tasks.results import BRIEF_COLUMNS
 
-_COLUMNS = ["watch", "model", "start_date", "end_date", "estimate", "estimate_low", "estimate_high"]
 _MOST = 200  # regimes, or problems: the database has them all
 
 
 def publish_artifact(summary: Summary) -> None:
     """Attach the night's alerts and regimes to the flow run."""
-    regimes = pd.DataFrame(summary.regimes[:_MOST], columns=_COLUMNS)
+    regimes = pd.DataFrame(summary.regimes[:_MOST], columns=BRIEF_COLUMNS)
     table = (
         regimes.to_string(index=False, float_format="{:,.3f}".format) if len(regimes) else "None."
     )

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 import pyarrow as pa
 
 from regimewatch.storage.connection import Connection
 from regimewatch.storage.errors import StorageError
-from regimewatch.storage.tables import rows, staged
-
-Row = dict[str, Any]
+from regimewatch.storage.tables import Row, rows, staged
 
 _RECORD_MOVES = """
 INSERT INTO changepoint_history

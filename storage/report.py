@@ -5,9 +5,7 @@ from datetime import date
 from typing import Any
 
 from regimewatch.storage.connection import Connection
-from regimewatch.storage.tables import rows
-
-Row = dict[str, Any]
+from regimewatch.storage.tables import Row, rows
 
 
 def active_watches(db: Connection, run_id: int) -> list[Row]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from regimewatch.storage.connection import Connection
-from regimewatch.storage.tables import append_rows, rows
+from regimewatch.storage.tables import Row, append_rows, rows
 
 
 class Problem(NamedTuple):
@@ -31,6 +31,7 @@ def start_run(db: Connection, as_of: date, *, simulated: bool = False) -> int:
 
 def finish_run(db: Connection, run_id: int, device: str) -> None:
     """Record that a run's results are complete."""
+    # DuckDB's now() stands still from the start of the transaction.
     db.execute(
         "UPDATE runs SET finished_at = ?, device = ? WHERE run_id = ?",
         [datetime.now(UTC).replace(tzinfo=None), device, run_id],
@@ -44,7 +45,7 @@ def add_problems(db: Connection, run_id: int, problems: Sequence[Problem]) -> No
         db.execute("UPDATE runs SET status = 'failed' WHERE run_id = ?", [run_id])
 
 
-def last_run(db: Connection) -> dict[str, Any] | None:
+def last_run(db: Connection) -> Row | None:
     """The latest row of `runs`, if there is one."""
     return next(iter(rows(db, "FROM runs ORDER BY run_id DESC LIMIT 1")), None)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from regimewatch.storage.connection import Connection
 
+Row = dict[str, Any]  # by column name
 Columns = Any  # an Arrow table, or a mapping from column names to arrays or lists
 
 _serial = count()
@@ -44,7 +45,7 @@ def append_rows(db: Connection, table: str, records: Sequence[Mapping[str, objec
 
 def rows(
     db: Connection, query: str, parameters: Sequence[object] | Mapping[str, object] = ()
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """A query's rows, each by column name."""
     result = db.execute(query, parameters)
     names = [column[0] for column in result.description]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from regimewatch.tasks.alerts import delivery, outgoing
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.observing.fetching import fetch
+from regimewatch.tasks.plural import count
 from regimewatch.tasks.settings import Settings
 from regimewatch.tasks.sources.base import Request
 
@@ -27,7 +28,7 @@ def check_files(settings: Settings, folder: Path) -> Iterator[Finding]:
         read = fetch(Request(name, source, folder, settings.schedule.today()))
         if dates := [export.values.index for export in read.arrivals]:
             first, last = min(d[0] for d in dates), max(d[-1] for d in dates)
-            files = "1 file" if len(dates) == 1 else f"{len(dates)} files"
+            files = count(len(dates), "file")
             yield Finding(name, f"{files}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}.")
         yield from (Finding(name, note) for note in read.notes)
         yield from (Finding(name, problem, is_problem=True) for problem in read.problems)

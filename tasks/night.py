@@ -14,7 +14,7 @@ from regimewatch.storage import runs
 from regimewatch.storage.database import Connection, Store, locked, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import Problem
-from regimewatch.storage.tables import append_rows
+from regimewatch.storage.tables import Row, append_rows
 from regimewatch.tasks import health
 from regimewatch.tasks.alerts import nightly as alerts
 from regimewatch.tasks.alerts.heartbeat import beat
@@ -22,7 +22,7 @@ from regimewatch.tasks.alerts.inputs import Watched
 from regimewatch.tasks.alerts.messages import Message
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.observing import fetching, loading, storing
-from regimewatch.tasks.results import Row, Unfitted, regime_rows, store_results
+from regimewatch.tasks.results import Unfitted, regime_rows, store_results
 from regimewatch.tasks.settings import Settings, load_settings
 from regimewatch.tasks.sources.base import Delivery, Request
 from regimewatch.tasks.watches import Watch, build_job, expand, fingerprint, is_waiting

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from regimewatch.models.fit import Fit
 from regimewatch.storage.database import Connection
 from regimewatch.storage.regimes import drop_change_probability, revise_regimes
-from regimewatch.storage.tables import append, append_rows
+from regimewatch.storage.tables import Row, append, append_rows
 from regimewatch.tasks.watches import Watch
 
-Row = dict[str, Any]
-
 _ESTIMATES = ("estimate", "estimate_low", "estimate_high")
+# The columns of `regimes` that a terminal or Prefect's page has room for.
+BRIEF_COLUMNS = ("watch", "model", "start_date", "end_date", *_ESTIMATES)
+
 _WATCHES_AT_ONCE = 500  # bounds the memory that their daily rows take
 
 

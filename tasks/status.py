@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from regimewatch.storage import outbox, runs
 from regimewatch.storage.clients import kept_files
 from regimewatch.storage.database import Connection, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.regimes import count_watches
+from regimewatch.storage.tables import Row
 from regimewatch.tasks.observing.freshness import Outcome, freshness
 from regimewatch.tasks.settings import Settings
 
@@ -20,7 +20,7 @@ _GRACE = timedelta(hours=2)  # for a night to finish
 class Status:
     """What an owner or a monitor wants to know."""
 
-    last_run: dict[str, Any]
+    last_run: Row
     overdue: bool
     problems: list[runs.Problem]
     sources: list[Outcome]

@@ -16,7 +16,6 @@ from regimewatch.tasks.plural import count
 if TYPE_CHECKING:
     from regimewatch.tasks.night import Summary
 
-_COLUMNS = ("watch", "model", "start_date", "end_date", "estimate", "estimate_low", "estimate_high")
 _MOST_REGIMES = 60  # more than this would push the alerts off the screen
 
 
@@ -76,6 +75,8 @@ def _stopping_quietly() -> Iterator[None]:
 
 def print_summary(summary: "Summary") -> None:
     """The regimes, then what is news, then what went wrong."""
+    from regimewatch.tasks.results import BRIEF_COLUMNS
+
     regimes = summary.regimes
     watches = sum(regime["is_current"] for regime in regimes)
     say(f"Night of {summary.as_of}: {count(len(regimes), 'regime')} in {count(watches, 'watch')}.")
@@ -83,7 +84,7 @@ def print_summary(summary: "Summary") -> None:
         say('To list them: regimewatch sql "from regimes"')
     elif regimes:
         say()
-        print_table(_COLUMNS, ([regime[name] for name in _COLUMNS] for regime in regimes))
+        print_table(BRIEF_COLUMNS, ([regime[name] for name in BRIEF_COLUMNS] for regime in regimes))
     for message in summary.messages:
         say(f"\nAlert: {message.title}\n{message.body}")
     say()

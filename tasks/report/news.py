@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from regimewatch.storage.report import Row
 from regimewatch.storage.runs import Problem
+from regimewatch.storage.tables import Row
 from regimewatch.tasks.alerts import wording
 from regimewatch.tasks.alerts.wording import day
 from regimewatch.tasks.plural import count

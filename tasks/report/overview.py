@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from regimewatch.storage.report import Row
+from regimewatch.storage.tables import Row
 from regimewatch.tasks.alerts.wording import COUNT_MODELS, day
 from regimewatch.tasks.report.news import STATES, state_of
 from regimewatch.tasks.summary import ESTIMATES, estimate, step

@@ -11,8 +11,8 @@ from regimewatch.storage import report as stored
 from regimewatch.storage.connection import Connection
 from regimewatch.storage.database import reading
 from regimewatch.storage.errors import StorageError
-from regimewatch.storage.report import Row
 from regimewatch.storage.runs import last_run, problems_of
+from regimewatch.storage.tables import Row
 from regimewatch.tasks.alerts.wording import day
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.plural import count
