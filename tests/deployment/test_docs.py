@@ -1,21 +1,14 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from regimewatch.tasks.deployment import Fitting, Schedule
 from regimewatch.tasks.settings import load_settings
+from tests.support.docs import blocks, page
 from tests.support.nights import Project
 
-DOCS = Path(__file__).parents[2] / "docs"
-DEPLOYMENT, SOURCES = (
-    (DOCS / f"{name}.md").read_text("utf-8") for name in ("deployment", "sources")
-)
+DEPLOYMENT = page("deployment.md")
 
 
-@pytest.mark.parametrize(
-    "example", re.findall(r"```toml\n(.*?)```", DEPLOYMENT + SOURCES, re.DOTALL)
-)
+@pytest.mark.parametrize("example", blocks(DEPLOYMENT + page("sources.md"), "toml"))
 def test_each_example_is_valid(tmp_path, example):
     assert load_settings(Project(tmp_path, example).config).model_fields_set
 

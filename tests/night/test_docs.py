@@ -1,19 +1,14 @@
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 from regimewatch.tasks.settings import Settings, load_settings
 from regimewatch.tasks.watch_settings import WatchSettings
 from tests.storage.freeze import use
+from tests.support.docs import blocks, page
 
-DOCS = Path(__file__).parents[2] / "docs"
-SQL, SETTINGS = ((DOCS / name).read_text(encoding="utf-8") for name in ("sql.md", "settings.md"))
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+SQL, SETTINGS = page("sql.md"), page("settings.md")
 
 
 @pytest.fixture(scope="module")

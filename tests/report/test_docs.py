@@ -14,16 +14,13 @@ import regimewatch as rw
 from regimewatch.cli.app import app
 from regimewatch.models.options import Options
 from regimewatch.tasks.demo import write_data
+from tests.support.docs import blocks, page
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+PYTHON = page("python.md")
 
 
-def run_commands(page):
-    lines = "".join(blocks(page, "sh")).splitlines()
+def run_commands(text):
+    lines = "".join(blocks(text, "sh")).splitlines()
     results = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in lines]
     assert {line: result.exit_code for line, result in zip(lines, results, strict=True)} == (
         dict.fromkeys(lines, 0)
@@ -38,21 +35,20 @@ def simulated(tmp_path, monkeypatch):
 
 
 def test_the_detect_commands_run_and_print_the_table_shown(simulated):
-    printed, *_ = run_commands("python.md")
-    [shown] = blocks("python.md", "text")
+    printed, *_ = run_commands(PYTHON)
+    [shown] = blocks(PYTHON, "text")
     assert printed.splitlines()[2].split() == shown.splitlines()[2].split()
     assert Path("blog.png").exists()
 
 
 def test_the_python_examples_run_and_their_fields_exist(simulated):
     names = {}
-    exec("\n".join(blocks("python.md", "python")), names)
+    exec("\n".join(blocks(PYTHON, "python")), names)
     pyplot.close("all")
     assert len(names["result"].regimes) == 3
 
-    text = (DOCS / "python.md").read_text(encoding="utf-8")
     functions, options, result = (
-        re.findall(r"^\| `(?:rw\.)?(\w+)", part, re.M) for part in text.split("### ")
+        re.findall(r"^\| `(?:rw\.)?(\w+)", part, re.M) for part in PYTHON.split("### ")
     )
     assert {*functions, "Result"} == set(rw.__all__)
     assert options == [field.name for field in fields(Options)]
@@ -61,4 +57,4 @@ def test_the_python_examples_run_and_their_fields_exist(simulated):
 
 def test_the_report_commands_run(eventful, monkeypatch):
     monkeypatch.chdir(eventful.folder)
-    assert run_commands("report.md")[-1] == "Report: blog.html\n"
+    assert run_commands(page("report.md"))[-1] == "Report: blog.html\n"
