@@ -131,6 +131,10 @@ def _totals_only(rows: Rows, cells: Cells, labels: list[str], notes: list[str]) 
     total = next(filter(words.is_total, labels), None)
     if total is None:
         return rows
-    notes.append(f"Read the {total!r} rows of {cells.name!r}, and not their parts.")
     is_total = cells.which == labels.index(total)
-    return rows.only(is_total | ~np.isin(rows.slots, rows.slots[is_total]))
+    is_part = ~is_total & np.isin(rows.slots, rows.slots[is_total])
+    most_total, most_part = (np.nanmax(rows.values[:, at], initial=0) for at in (is_total, is_part))
+    if rows.are_counts() and most_total < most_part:
+        return rows  # a page or a tag that happens to be called "All"
+    notes.append(f"Read the {total!r} rows of {cells.name!r}, and not their parts.")
+    return rows.only(~is_part)

@@ -68,6 +68,11 @@ def test_a_total_in_each_day_is_not_added_to_its_parts(read):
     assert by_day(read(text)) == {"2024-01-01": 11}
 
 
+def test_a_row_smaller_than_the_others_is_no_total_whatever_its_name(read):
+    text = "Date,Page,Views\n2024-01-01,Home,50\n2024-01-01,All,3\n2024-01-01,About,6\n"
+    assert by_day(read(text)) == {"2024-01-01": 59}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
