@@ -122,6 +122,7 @@ def align(y: Column, x: Column, notes: list[str]) -> tuple[Column, Column]:
 
 
 def _frequency(column: Column) -> tuple[float, str, str]:
+    """By the typical gap. Unlike `period_of`, this takes hours, and dates that keep no calendar."""
     gaps = np.diff(column.index.tz_localize(None).to_numpy()) / np.timedelta64(1, "D")
     typical = np.median(gaps) if len(gaps) else 1.0
     return next(frequency for frequency in _FREQUENCIES if typical >= frequency[0])
