@@ -37,6 +37,7 @@ class Export:
     options: str
     first_date: date
     last_date: date
+    starts_whole: bool
     ends_whole: bool
     is_cut: bool
     holds_counts: bool
@@ -75,6 +76,22 @@ def last_whole_dates(db: Connection) -> dict[str, date]:
             SELECT series, max(last_date - (NOT ends_whole)::INTEGER) AS whole
             FROM {_MERGED} JOIN export_series USING (export_id)
             GROUP BY series HAVING whole < max(last_date)
+        """).fetchall()
+    )
+
+
+def partial_dates(db: Connection) -> dict[str, list[date]]:
+    """By series, the periods that an export starts inside of, and that no other has whole."""
+    return dict(
+        db.sql(f"""
+            WITH listed AS (FROM {_MERGED} JOIN export_series USING (export_id))
+            SELECT series, list(first_date) FROM listed AS part
+            WHERE NOT starts_whole AND NOT EXISTS (
+                FROM listed WHERE series = part.series AND part.first_date
+                BETWEEN first_date + (NOT starts_whole)::INTEGER
+                AND last_date - (NOT ends_whole)::INTEGER
+            )
+            GROUP BY series
         """).fetchall()
     )
 

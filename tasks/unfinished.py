@@ -1,4 +1,4 @@
-"""Decide whether a file's last day, week or month may have been exported before it ended."""
+"""Decide whether a file may hold only part of its first or last day, week or month."""
 
 from dataclasses import replace
 from datetime import date
@@ -11,18 +11,32 @@ from regimewatch.tasks.files.options import Period
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.periods import has_ended
 
-_SHORTFALL = 0.8  # a last count under this share of the usual one looks cut short
+_SHORTFALL = 0.8  # a count under this share of the usual one looks cut short
 _COMPARED = 4  # how many earlier periods, or same weekdays, give the usual count
 
 
 def hold_back(reading: Reading, path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The values to fit, and a note if the last period is left out."""
+    """The values to fit, and a note for each period that is left out."""
     reading = settle_ending(reading, path)
-    values = reading.filled()
-    if reading.last_whole:
-        return values, ()
-    last = values.index[-1].date()
-    return values.iloc[:-1], (f"Left out the last {reading.period}, {last}: it may be unfinished.",)
+    values, notes = reading.filled(), []
+    if not starts_whole(reading):
+        first = values.index[0].date()
+        notes.append(f"Left out the first {reading.period}, {first}: it may be partial.")
+        values = values.iloc[1:].reindex(values.index)  # blank, so that positions stay the file's
+    if not reading.last_whole:
+        last = values.index[-1].date()
+        notes.append(f"Left out the last {reading.period}, {last}: it may be unfinished.")
+        values = values.iloc[:-1]
+    return values, tuple(notes)
+
+
+def starts_whole(reading: Reading) -> bool:
+    """Whether the first period is all there. A range such as "last 90 days" starts inside one."""
+    if reading.first_whole is not None:
+        return reading.first_whole
+    if reading.period not in ("week", "month", "quarter") or not holds_counts(reading.values):
+        return True
+    return not _falls_short(reading.filled().iloc[::-1], reading.period)
 
 
 def settle_ending(reading: Reading, path: Path) -> Reading:

@@ -12,7 +12,7 @@ from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.folders import continues
 from regimewatch.tasks.periods import CALENDAR_UNITS, has_ended, known_rows
 from regimewatch.tasks.sources.base import Arrival, Request
-from regimewatch.tasks.unfinished import holds_counts, settle_ending
+from regimewatch.tasks.unfinished import holds_counts, settle_ending, starts_whole
 
 
 def arrival(
@@ -32,6 +32,7 @@ def arrival(
         options=options,
         first_date=values.index[0].date(),
         last_date=last.date(),
+        starts_whole=starts_whole(reading),
         ends_whole=has_ended(last, found.period) if is_cut else bool(reading.last_whole),
         is_cut=is_cut,
         holds_counts=counts,
@@ -63,5 +64,10 @@ def _check_calendar(request: Request, found: StoredSource, name: str, reading: R
 def _as_stored(values: pd.DataFrame, request: Request, found: StoredSource) -> pd.DataFrame:
     if unit := CALENDAR_UNITS.get(found.period):  # tools date these by either end
         values = values.set_axis(values.index.to_period(unit).start_time)
+        values = values[~values.index.duplicated(keep="last")]  # a live bar replaces its month's
+    elif found.period == "week" and len(values) > 1 and holds_counts(values):
+        # Some tools date a part week by its first counted day, which is between the stored weeks.
+        start = min(values.index[0], values.index[1] - pd.Timedelta(days=7))
+        values = values.rename(index={values.index[0]: start})
     pages = [f"{request.name}/{page}" for page in values]
     return values.set_axis(pages if request.source.fans_out else [request.name], axis="columns")

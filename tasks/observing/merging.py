@@ -56,8 +56,8 @@ def overlay(under: pd.DataFrame, over: pd.DataFrame, export: Export | None = Non
     under, over = under.align(over)
     old, new = under.to_numpy(np.float64), over.to_numpy(np.float64)
     merged = np.where(np.isnan(new), old, new)
-    if export and export.holds_counts:
-        # An export may start part of the way through its first day, which so never lowers a count.
+    if export and (export.holds_counts or not export.starts_whole):
+        # An export may start part of the way through its first day, which so never lowers a total.
         first = over.index == pd.Timestamp(export.first_date)
         merged[first] = np.fmax(old[first], new[first])
     return pd.DataFrame(merged, over.index, over.columns, copy=False)

@@ -53,6 +53,48 @@ def test_a_month_in_progress_is_held_back_however_it_is_dated(observer):
     assert observer.fitted().index.tolist() == MONTHS[:11].tolist()
 
 
+def test_a_live_bar_takes_the_place_of_its_month(observer):
+    live = pd.Series(2.5, pd.DatetimeIndex(["2023-12-15"]))
+    observer.write("a.csv", pd.concat([pd.Series(1.5, MONTHS), live]))
+    observer.night()
+    assert observer.stored() == [1.5] * 11 + [2.5]
+    assert observer.fitted().tolist() == [1.5] * 11
+
+
+def weeks(first, *counts):
+    return pd.Series(counts, pd.date_range(first, periods=len(counts), freq="7D"))
+
+
+@pytest.mark.parametrize(("first", "kept"), [(200, 5), (650, 6), (2000, 6), (200.5, 6)])
+def test_a_first_week_that_falls_short_is_not_fitted(observer, first, kept):
+    path = observer.write("a.csv", weeks("2024-01-01", first, 700, 710, 690, 700, 705))
+    values, notes = hold_back(read_file(path), path)
+    observer.night()
+    assert values.Users.count() == len(observer.fitted()) == kept
+    assert len(notes) == 6 - kept
+    assert len(values) == len(observer.stored()) == 6
+
+
+def test_a_week_that_two_exports_split_is_missing_until_one_has_it_whole(observer):
+    def export(name, start, end, *counts):
+        rows = "".join(f"{week:04},{count}\n" for week, count in enumerate(counts))
+        head = f"# Start date: {start}\n# End date: {end}\nNth week,Users\n"
+        (observer.folder / name).write_text(head + rows)
+        observer.night()
+        return observer.fitted().tolist()
+
+    assert export("a.csv", 20240107, 20240131, 700, 701, 702, 400) == [700, 701, 702]
+    assert export("b.csv", 20240201, 20240217, 303, 704, 705) == [700, 701, 702, 704, 705]
+    assert export("c.csv", 20240121, 20240210, 702, 703, 704) == list(range(700, 706))
+
+
+def test_a_part_week_dated_by_its_first_counted_day_adds_no_row(observer):
+    observer.write("a.csv", weeks("2024-01-01", *[700] * 6))
+    observer.write("b.csv", pd.concat([weeks("2024-01-26", 300), weeks("2024-01-29", *[700] * 6)]))
+    observer.night()
+    assert observer.fitted().tolist() == [700] * 10
+
+
 def test_past_nights_see_only_their_own_data(observer):
     observer.write("a.csv", range(100, 130), "2024-03-01")
     assert observer.night("2024-02-20")["blog"].last_date is None

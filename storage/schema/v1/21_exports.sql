@@ -10,6 +10,7 @@ CREATE TABLE exports (
     options VARCHAR NOT NULL, -- The options that it was read with
     first_date DATE NOT NULL, -- Its first date
     last_date DATE NOT NULL, -- Its last date that was stored
+    starts_whole BOOLEAN NOT NULL, -- False if its first period may be partial
     ends_whole BOOLEAN NOT NULL, -- False if that last period may be unfinished
     is_cut BOOLEAN NOT NULL, -- Whether it has later rows, which were not published on that night
     holds_counts BOOLEAN NOT NULL, -- Whether all its values are whole numbers, none negative

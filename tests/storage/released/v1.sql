@@ -3,7 +3,7 @@ CREATE TABLE changepoints(changepoint_id VARCHAR NOT NULL, watch VARCHAR NOT NUL
 CREATE TABLE changepoint_history(changepoint_id VARCHAR NOT NULL, as_of DATE NOT NULL, date DATE NOT NULL, earliest DATE NOT NULL, latest DATE NOT NULL, probability DOUBLE NOT NULL, status VARCHAR NOT NULL);
 CREATE TABLE change_probability(watch VARCHAR NOT NULL, date DATE NOT NULL, probability DOUBLE, fitted FLOAT, "value" DOUBLE, against DOUBLE);
 CREATE TABLE deliveries(message_id VARCHAR NOT NULL, destination VARCHAR NOT NULL, status VARCHAR NOT NULL, attempts INTEGER NOT NULL, "error" VARCHAR, sent_at TIMESTAMP);
-CREATE TABLE exports(export_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, path VARCHAR NOT NULL, digest VARCHAR NOT NULL, size BIGINT NOT NULL, status VARCHAR NOT NULL, definition VARCHAR NOT NULL, "options" VARCHAR NOT NULL, first_date DATE NOT NULL, last_date DATE NOT NULL, ends_whole BOOLEAN NOT NULL, is_cut BOOLEAN NOT NULL, holds_counts BOOLEAN NOT NULL, reach DATE NOT NULL, tiebreak DOUBLE NOT NULL, run_id INTEGER);
+CREATE TABLE exports(export_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, path VARCHAR NOT NULL, digest VARCHAR NOT NULL, size BIGINT NOT NULL, status VARCHAR NOT NULL, definition VARCHAR NOT NULL, "options" VARCHAR NOT NULL, first_date DATE NOT NULL, last_date DATE NOT NULL, starts_whole BOOLEAN NOT NULL, ends_whole BOOLEAN NOT NULL, is_cut BOOLEAN NOT NULL, holds_counts BOOLEAN NOT NULL, reach DATE NOT NULL, tiebreak DOUBLE NOT NULL, run_id INTEGER);
 CREATE TABLE export_series(export_id INTEGER NOT NULL, series VARCHAR NOT NULL);
 CREATE TABLE export_values(export_id INTEGER NOT NULL, series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE);
 CREATE TABLE forgotten_files("source" VARCHAR NOT NULL, path VARCHAR NOT NULL, digest VARCHAR NOT NULL);
@@ -36,38 +36,38 @@ INSERT INTO change_probability VALUES
 ('blog', '2024-01-05', '0.0', '1012.44995', '998.0', NULL),
 ('blog', '2024-01-06', '0.0', '1012.44995', '1077.0', NULL),
 ('blog', '2024-01-07', '0.0', '1012.44995', '1105.0', NULL),
-('blog', '2024-01-08', '7.9e-05', '1012.44995', '1034.0', NULL),
-('blog', '2024-01-09', '9.3e-05', '1012.44995', '943.0', NULL),
-('blog', '2024-01-10', '4.8e-05', '1012.44995', '982.0', NULL),
-('blog', '2024-01-11', '4.4e-05', '1012.44995', '928.0', NULL),
-('blog', '2024-01-12', '3.9e-05', '1012.44995', '1010.0', NULL),
+('blog', '2024-01-08', '8e-05', '1012.44995', '1034.0', NULL),
+('blog', '2024-01-09', '9.5e-05', '1012.44995', '943.0', NULL),
+('blog', '2024-01-10', '4.9e-05', '1012.44995', '982.0', NULL),
+('blog', '2024-01-11', '4.5e-05', '1012.44995', '928.0', NULL),
+('blog', '2024-01-12', '4e-05', '1012.44995', '1010.0', NULL),
 ('blog', '2024-01-13', '4.2e-05', '1012.44995', '920.0', NULL),
 ('blog', '2024-01-14', '3.7e-05', '1012.44995', '969.0', NULL),
-('blog', '2024-01-15', '4.3e-05', '1012.44995', '971.0', NULL),
-('blog', '2024-01-16', '5.4e-05', '1012.44995', '1043.0', NULL),
-('blog', '2024-01-17', '5.4e-05', '1012.44995', '978.0', NULL),
-('blog', '2024-01-18', '6e-05', '1012.44995', '1021.0', NULL),
-('blog', '2024-01-19', '6.4e-05', '1012.44995', '1012.0', NULL),
-('blog', '2024-01-20', '7.1e-05', '1012.44995', '1046.0', NULL),
-('blog', '2024-01-21', '8.4e-05', '1012.45', '939.0', NULL),
-('blog', '2024-01-22', '0.000105', '1012.45', '1048.0', NULL),
-('blog', '2024-01-23', '9.9e-05', '1012.45', '1033.0', NULL),
-('blog', '2024-01-24', '0.000109', '1012.45', '1058.0', NULL),
-('blog', '2024-01-25', '0.000118', '1012.45', '1035.0', NULL),
-('blog', '2024-01-26', '0.000134', '1012.45', '1004.0', NULL),
-('blog', '2024-01-27', '0.000145', '1012.45', '990.0', NULL),
-('blog', '2024-01-28', '0.000153', '1012.45', '933.0', NULL),
-('blog', '2024-01-29', '0.000209', '1012.45', '1020.0', NULL),
-('blog', '2024-01-30', '0.00021', '1012.45', '994.0', NULL),
-('blog', '2024-01-31', '0.000231', '1012.45', '993.0', NULL),
-('blog', '2024-02-01', '0.000258', '1012.45', '1005.0', NULL),
-('blog', '2024-02-02', '0.000282', '1012.45', '1049.0', NULL),
-('blog', '2024-02-03', '0.000245', '1012.45', '1067.0', NULL),
+('blog', '2024-01-15', '4.4e-05', '1012.44995', '971.0', NULL),
+('blog', '2024-01-16', '5.5e-05', '1012.44995', '1043.0', NULL),
+('blog', '2024-01-17', '5.5e-05', '1012.44995', '978.0', NULL),
+('blog', '2024-01-18', '6.1e-05', '1012.44995', '1021.0', NULL),
+('blog', '2024-01-19', '6.5e-05', '1012.44995', '1012.0', NULL),
+('blog', '2024-01-20', '7.2e-05', '1012.44995', '1046.0', NULL),
+('blog', '2024-01-21', '8.6e-05', '1012.45', '939.0', NULL),
+('blog', '2024-01-22', '0.000107', '1012.45', '1048.0', NULL),
+('blog', '2024-01-23', '0.000101', '1012.45', '1033.0', NULL),
+('blog', '2024-01-24', '0.000111', '1012.45', '1058.0', NULL),
+('blog', '2024-01-25', '0.00012', '1012.45', '1035.0', NULL),
+('blog', '2024-01-26', '0.000136', '1012.45', '1004.0', NULL),
+('blog', '2024-01-27', '0.000147', '1012.45', '990.0', NULL),
+('blog', '2024-01-28', '0.000155', '1012.45', '933.0', NULL),
+('blog', '2024-01-29', '0.000211', '1012.45', '1020.0', NULL),
+('blog', '2024-01-30', '0.000212', '1012.45', '994.0', NULL),
+('blog', '2024-01-31', '0.000232', '1012.45', '993.0', NULL),
+('blog', '2024-02-01', '0.00026', '1012.45', '1005.0', NULL),
+('blog', '2024-02-02', '0.000284', '1012.45', '1049.0', NULL),
+('blog', '2024-02-03', '0.000246', '1012.45', '1067.0', NULL),
 ('blog', '2024-02-04', '0.00025', '1012.45', '972.0', NULL),
-('blog', '2024-02-05', '0.000276', '1012.45', '1038.0', NULL),
-('blog', '2024-02-06', '0.000261', '1012.45', '958.0', NULL),
+('blog', '2024-02-05', '0.000277', '1012.45', '1038.0', NULL),
+('blog', '2024-02-06', '0.000262', '1012.45', '958.0', NULL),
 ('blog', '2024-02-07', '0.000295', '1012.45', '999.0', NULL),
-('blog', '2024-02-08', '0.000317', '1012.45', '1008.0', NULL),
+('blog', '2024-02-08', '0.000318', '1012.45', '1008.0', NULL),
 ('blog', '2024-02-09', '0.000342', '1012.45', '1080.0', NULL),
 ('blog', '2024-02-10', '0.000335', '1012.45', '923.0', NULL),
 ('blog', '2024-02-11', '0.000539', '1012.45', '1095.0', NULL),
@@ -201,8 +201,8 @@ INSERT INTO export_values VALUES
 ('2', 'blog', '2024-03-19', '389.0'),
 ('2', 'blog', '2024-03-20', '446.0');
 INSERT INTO exports VALUES
-('1', 'blog', 'blog/export.csv', '8b932a7584374b3641a50972ae34431119d96444366fb94857e603bff89c262f', '869', 'merged', 'files: users', '{}', '2024-01-01', '2024-02-24', 'true', 'false', 'true', '2024-02-24', '953.0', '1'),
-('2', 'blog', 'blog/later.csv', 'e93c79f926c4bd7f71eda007e8d72d83f179aff7023a17220241bfc4d6dcafc5', '466', 'merged', 'files: users', '{}', '2024-02-20', '2024-03-20', 'true', 'false', 'true', '2024-03-20', '446.0', '2');
+('1', 'blog', 'blog/export.csv', '8b932a7584374b3641a50972ae34431119d96444366fb94857e603bff89c262f', '869', 'merged', 'files: users', '{}', '2024-01-01', '2024-02-24', 'true', 'true', 'false', 'true', '2024-02-24', '953.0', '1'),
+('2', 'blog', 'blog/later.csv', 'e93c79f926c4bd7f71eda007e8d72d83f179aff7023a17220241bfc4d6dcafc5', '466', 'merged', 'files: users', '{}', '2024-02-20', '2024-03-20', 'true', 'true', 'false', 'true', '2024-03-20', '446.0', '2');
 INSERT INTO launches VALUES
 ('2024-03-01', 'paywall');
 INSERT INTO message_alerts VALUES
@@ -300,14 +300,14 @@ INSERT INTO problems VALUES
 INSERT INTO regime_history VALUES
 ('blog', 'counts', '2024-01-01', '2024-02-24', 'true', '55', '1014.3636363636364', '999.3386965750544', '1029.614474355124', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1014.3636018609901, end_level=1014.3636769740408, dispersion=2.953122132397092, persistence=0.21714638527917188}', '1', '2'),
 ('blog', 'counts', '2024-01-01', '2024-02-29', 'false', '60', '1012.45', '999.4200216040807', '1025.6498572589878', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1012.4499691541056, end_level=1012.450018962951, dispersion=2.9104781295165565, persistence=0.1282285590774729}', '2', NULL),
-('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.87973932310945', '424.1070009900077', '2024-03-01', '2024-03-01', '1.0', '1.0', '1012.450018962951', '411.1495882596877', '{start_level=411.1495882596877, end_level=411.14959308856874, dispersion=2.2086311049287657, persistence=0.1282285590774729}', '2', NULL);
+('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.87973932310945', '424.1070009900077', '2024-03-01', '2024-03-01', '0.9999999999999858', '1.0', '1012.450018962951', '411.1495882596877', '{start_level=411.1495882596877, end_level=411.14959308856874, dispersion=2.2086311049287657, persistence=0.1282285590774729}', '2', NULL);
 INSERT INTO revisions VALUES
-('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 10:44:26.105142');
+('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 10:56:52.2497');
 INSERT INTO runs VALUES
-('1', '2024-02-25', '2027-01-02 10:44:07.986584', '2027-01-02 10:44:25.450906', 'ok', 'cpu', '0.1.0', 'false'),
-('2', '2024-03-21', '2027-01-02 10:44:26.105142', '2027-01-02 10:44:26.258523', 'failed', 'cpu', '0.1.0', 'false');
+('1', '2024-02-25', '2027-01-02 10:56:32.898042', '2027-01-02 10:56:51.632963', 'ok', 'cpu', '0.1.0', 'false'),
+('2', '2024-03-21', '2027-01-02 10:56:52.2497', '2027-01-02 10:56:52.438371', 'failed', 'cpu', '0.1.0', 'false');
 INSERT INTO schema_version VALUES
-('1', '2027-01-02 10:44:07.986584');
+('1', '2027-01-02 10:56:32.898042');
 INSERT INTO series VALUES
 ('blog', 'blog');
 INSERT INTO source_outcomes VALUES
