@@ -1,5 +1,6 @@
 """Where a grid's tables are, among its titles, comments, headers and empty rows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -95,6 +96,8 @@ def _with_header(table: Table) -> Table:
     dates_across, dates_below = (first == Kind.DATE).sum(), (second == Kind.DATE).sum()
     if dates_across > max(2, 2 * dates_below):
         return _turned(table, np.flatnonzero(first == Kind.DATE))
+    if re.search(r"\d\d", grid.row(top)[0]) and first[0] == Kind.TEXT:
+        return table  # a mistyped first date, which must not take its row's values with it
     if dates_across < dates_below or (
         first[0] in (Kind.EMPTY, Kind.TEXT) and second[0] == Kind.NUMBER
     ):

@@ -17,7 +17,7 @@ from regimewatch.tasks.files.layout import find_tables
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.periods import shift
 from regimewatch.tasks.files.reading import Reading
-from regimewatch.tasks.files.rows import dated_rows, undated_rows
+from regimewatch.tasks.files.rows import check_lone_name, dated_rows, undated_rows
 from regimewatch.tasks.files.table import Table
 
 __all__ = ["SUFFIXES", "read_file"]
@@ -58,5 +58,6 @@ def _read(tables: list[Table], options: ReadOptions) -> Reading:
     else:
         reading = undated_reading(table, columns, options)
     if not (options.column or options.columns):
+        check_lone_name(table, reading.values.iloc[:, 0])
         notes.insert(0, f"Read the column {' + '.join(map(repr, reading.column))}.")
     return replace(reading, notes=(*notes, *reading.notes))

@@ -1,8 +1,10 @@
 """Which rows of a table are observations, and which are totals, notes or damage."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import words
@@ -13,6 +15,8 @@ from regimewatch.tasks.files.remarks import stated_range
 from regimewatch.tasks.files.table import Table, listed
 
 _MOST_SUMMARIES = 6  # rows such as total, mean and maximum, at either end
+# Words and then a number, but not a year or one digit, as in "Users 2024" and "Site 1".
+_WORDED_VALUE = re.compile(r"\D+(?!(?:19|20)\d\d$)(\d+\.\d+(?:[eE][-+]?\d+)?|\d{2,})")
 
 
 def dated_rows(table: Table, date_column: int, columns: Sequence[int]) -> tuple[Table, list[str]]:
@@ -51,6 +55,16 @@ def undated_rows(table: Table, options: ReadOptions) -> Table:
     is_units = {*table.grid.row(table.rows[0])} <= {"", "-"}
     keep[[0, -1]] = not (is_units or _is_total(table, 0)), not _is_total(table, -1)
     return _check_widths(table.only(keep) if keep.any() else table)
+
+
+def check_lone_name(table: Table, values: pd.Series) -> None:
+    """The only column of a file has nothing beside it to tell a name from a value with a remark."""
+    worded = _WORDED_VALUE.fullmatch(table.header[0]) if len(table.header) == 1 else None
+    if worded and values.min() <= float(worded[1]) <= values.max():
+        raise InputError(
+            f"{worded[0]!r} may be the column's name or its first value. If it is the name, set "
+            "column to it. If it is a value, leave only the number."
+        )
 
 
 def _check_is_sequence(table: Table, options: ReadOptions) -> None:

@@ -63,6 +63,21 @@ def test_undated_rows_keep_their_positions(read, refusal):
     assert "row 4, column 'X': 'abc'" in refusal("X\n1\n2\nabc\n4\n")
 
 
+@pytest.mark.parametrize("name", ["Site 1", "Users 2024", "Top 50000"])
+def test_a_lone_name_may_end_in_a_number(read, name):
+    assert read(f"{name}\n0\n3000\n").series().tolist() == [0, 3000]
+
+
+@pytest.mark.parametrize("top", ["about 13", "about 1.3e+01"])
+def test_a_first_value_with_a_word_is_not_taken_for_a_name(read, refusal, top):
+    assert "name or its first value" in refusal(f"{top}\n24\n8\n")
+    assert read(f"{top}\n24\n8\n", column=top).series().tolist() == [24, 8]
+
+
+def test_a_first_date_with_a_word_keeps_its_row(read):
+    assert by_day(read(f"x {ROWS}")) == EXPECTED
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
