@@ -1,6 +1,7 @@
 """What every source is asked, and what it answers."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -62,9 +63,10 @@ def identifier(pattern: str, wanted: str) -> AfterValidator:
     """A check for a service's name of a series, which goes into URLs in upper case."""
 
     def check(text: str) -> str:
-        if not re.fullmatch(pattern, text.strip(), re.ASCII):
+        text = unicodedata.normalize("NFKC", text).strip()  # East Asian keyboards type full-width
+        if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError(f"it should be {wanted}.")
-        return text.strip().upper()
+        return text.upper()
 
     return AfterValidator(check)
 

@@ -116,11 +116,16 @@ def test_a_wrong_key_a_short_reply_and_a_page_that_echoes_the_key(rates, fred):
 
 
 @pytest.mark.parametrize(
-    "table", [{"fred": "DFII 10"}, {"fred": "ＤFII10"}, {"fred": "A&b=c"}, {"yahoo": "../v7"}]
+    "table", [{"fred": "DFII 10"}, {"fred": "DFÏÏ10"}, {"fred": "A&b=c"}, {"yahoo": "../v7"}]
 )
 def test_an_id_cannot_change_the_url(observer, table):
     with pytest.raises(ValidationError, match="such as"):
         observer.configure(odd=table)
+
+
+def test_an_id_may_be_typed_in_full_width_letters(observer):
+    observer.configure(rate={"fred": "ｄｆｉｉ１０\u3000"})
+    assert observer.sources["rate"].fred == "DFII10"
 
 
 def test_revised_days_are_recorded_and_vanished_days_kept(rates, fred):
