@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from regimewatch.models.simulate import market_pair, traffic
+from regimewatch.models.simulate import Site, market_pair, traffic
 
 SETTINGS = "regimewatch.toml"
 
 _OURS = (SETTINGS, "regimes.duckdb", "regimes.html", "simulated")
 _DAYS, _RISE, _FALL = 560, 200, 546  # the blog's length, and the days on which it changes
-_TRADING_DAYS, _WEAKENING = 2000, 1300
+_TRADING_DAYS, _REVERSAL = 2000, 1300
 
 
 class Demo(NamedTuple):
@@ -32,20 +32,20 @@ def free_folder(wanted: Path) -> Path:
 
 def write_data(folder: Path, today: date) -> Demo:
     """Write the same series every time, moved by whole weeks so that they end in the last one."""
-    gold, rate = market_pair(1, _TRADING_DAYS, {0: -0.6, _WEAKENING: -0.1})
-    blog = traffic(1, _DAYS, {_RISE: 1.6, _FALL: 0.6})
+    gold, rate = market_pair(1, _TRADING_DAYS, {0: -0.7, _REVERSAL: 0.3})
+    blog = traffic(2, _DAYS, {_RISE: 2.0, _FALL: 0.5}, Site(noise=0.08))
     gold, rate, blog = (_ending_before(today, series) for series in (gold.round(2), rate, blog))
     (folder / "simulated").mkdir(parents=True)
     for name, series in {"gold": gold, "real_yield": rate, "blog": blog}.items():
         series.to_csv(folder / "simulated" / f"{name}.csv")
-    rise, fall, weakening = (
-        day.date() for day in (blog.index[_RISE], blog.index[_FALL], gold.index[_WEAKENING])
+    rise, fall, reversal = (
+        day.date() for day in (blog.index[_RISE], blog.index[_FALL], gold.index[_REVERSAL])
     )
     return Demo(
         first_night=fall - timedelta(days=1),
         truth=[
-            f"gold's correlation with the yield goes from -0.6 to -0.1 on {weakening}",
-            f"the blog's traffic rises 60% on {rise}, and falls 40% on {fall}",
+            f"gold's correlation with the yield goes from -0.7 to 0.3 on {reversal}",
+            f"the blog's traffic doubles on {rise}, and halves on {fall}",
         ],
     )
 
