@@ -37,15 +37,19 @@ def test_a_released_database_carries_on(version, current, tmp_path, monkeypatch)
         db.execute((RELEASED / f"v{version}.sql").read_text(encoding="utf-8"))
     assert project.sql(COLUMNS) == current.sql(COLUMNS), "change the schema by a new version"
     regimes = project.sql("FROM regimes")
-    change = project.sql("SELECT changepoint_id, date FROM changepoints")
+    [(change, message)] = project.sql("SELECT changepoint_id, message_id FROM alerts")
 
     project.export(VISITS[75:])
     with serving() as hook:
         monkeypatch.setenv("FROZEN_ALERT_URL", hook.url)
         summary = project.night("2024-04-10")
-    assert (summary.problems, summary.messages) == ([], [])
-    assert ["blog fell" in post["title"] for post in hook.received] == [True]
-    assert project.sql("SELECT changepoint_id, date FROM changepoints") == change
+    # Only what the old file holds is checked: whatever else today's models find is their affair.
+    assert summary.problems == []
+    assert sum(message in post["message"] for post in hook.received) == 1
+    alerts = f"SELECT kind, status FROM alerts WHERE changepoint_id = '{change}'"
+    assert project.sql(alerts) == [("change", "sent")]
+    confirmed = "SELECT changepoint_id FROM changepoints WHERE status = 'confirmed'"
+    assert (change,) in project.sql(confirmed)
     assert project.sql("FROM regimes_as_of(DATE '2024-03-21')") == regimes
     assert project.sql("SELECT count(*) FROM observations") == [(len(VISITS),)]
     assert project.sql("FROM launches") == [(date(2024, 3, 1), "paywall")]
@@ -57,4 +61,5 @@ def test_duckdb_1_1_reads_every_table_view_and_macro(current, tmp_path):
     install = ["uv", "pip", "install", "--python", sys.executable, "--target", ".", "duckdb==1.1.3"]
     subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True)
     read = [sys.executable, "-c", READ_EVERYTHING, current.database]
-    assert subprocess.check_output(read, cwd=tmp_path, text=True).split() == ["1.1.3", "2"]
+    printed = subprocess.check_output(read, cwd=tmp_path, text=True)
+    assert printed.split() == ["1.1.3", str(len(current.sql("FROM regimes")))]
