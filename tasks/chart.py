@@ -14,9 +14,9 @@ from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from regimewatch.models.fit import Fit
-from regimewatch.tasks.alerts.wording import chance
 from regimewatch.tasks.summary import estimate, estimate_name
 from regimewatch.tasks.timeline import Timeline
+from regimewatch.tasks.wording import chance
 
 # Blue and orange stay apart in every common kind of colour blindness.
 BLUE, ORANGE, GREY, SLATE, INK = "#0072b2", "#d55e00", "#8e9aa7", "#5b6775", "#2b333d"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from regimewatch.tasks.alerts import delivery, outgoing
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.observing.fetching import fetch
-from regimewatch.tasks.plural import count
 from regimewatch.tasks.settings import Settings
 from regimewatch.tasks.sources.base import Request
+from regimewatch.tasks.wording import count
 
 
 class Finding(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.alerts.inputs import Health
-from regimewatch.tasks.alerts.wording import day
 from regimewatch.tasks.observing.storing import Outcome
 from regimewatch.tasks.results import Unfitted
 from regimewatch.tasks.watches import Watch
+from regimewatch.tasks.wording import day
 
 
 def of_source(source: Outcome) -> Health:

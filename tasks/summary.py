@@ -4,11 +4,10 @@ import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from regimewatch.models.fit import Fit
-from regimewatch.tasks.alerts.wording import COUNT_MODELS, chance, day, describe, number, percent
+from regimewatch.models.fit import Change, Fit
 from regimewatch.tasks.files.options import Period
-from regimewatch.tasks.plural import count
 from regimewatch.tasks.timeline import Regime, Timeline
+from regimewatch.tasks.wording import COUNT_MODELS, chance, count, day, number, percent, sentence
 
 ESTIMATES = {"correlation": "Correlation", "regression": "Slope", "ar1": "Persistence"}
 
@@ -50,7 +49,7 @@ def summarize(fit: Fit) -> str:
     if not fit.boundaries:
         return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
     latest = "The latest change: " if len(fit.boundaries) > 1 else ""
-    return f"{text}. {latest}{describe(subject, fit, fit.boundaries[-1])}"
+    return f"{text}. {latest}{_describe(subject, fit, fit.boundaries[-1])}"
 
 
 def standing(timeline: Timeline) -> str:
@@ -135,6 +134,13 @@ def step(model: str, before: float, after: float) -> str:
     if model in COUNT_MODELS and before > 0:
         return f"{'rose' if after > before else 'fell'} {percent(before, after)}"
     return f"{estimate(model, before)} to {estimate(model, after)}"
+
+
+def _describe(subject: str, fit: Fit, change: Change) -> str:
+    date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
+    return sentence(
+        subject, fit.model, change.left, change.right, date, earliest, latest, change.certainty
+    )
 
 
 def _label(at: Any, period: Period | None) -> str:

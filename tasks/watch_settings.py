@@ -35,7 +35,7 @@ class WatchSettings(Thresholds):
     kinds: tuple[Kind, Kind] | None = None
     errors: Errors = Options.errors
     blocks: Whole | None = Options.blocks
-    breaks: tuple[StrictInt | date, ...] | None = Options.breaks
+    breaks: tuple[StrictInt | date, ...] | None = None
     min_length: Whole | None = Options.min_length
     method: Method = Options.method
     sharpness: float | None = Field(default=Options.sharpness, allow_inf_nan=False)

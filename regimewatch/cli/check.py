@@ -4,7 +4,7 @@ import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, Config
 from regimewatch.cli.output import print_problems, progress, say
-from regimewatch.tasks.plural import count
+from regimewatch.tasks.wording import count
 
 
 def check(config: Config = DEFAULT_CONFIG) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from regimewatch.tasks.alerts.state import Tracked
-from regimewatch.tasks.alerts.wording import COUNT_MODELS
+from regimewatch.tasks.wording import COUNT_MODELS
 
 # Elsewhere a change of trend or noise leaves the estimate level, and its direction to chance.
 _DIRECTED = (*COUNT_MODELS, "correlation")

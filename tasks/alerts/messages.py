@@ -9,7 +9,7 @@ from datetime import date as Date
 from statistics import median_low
 from typing import NamedTuple
 
-from regimewatch.tasks.alerts import wording
+from regimewatch.tasks import wording
 from regimewatch.tasks.alerts.events import Event
 from regimewatch.tasks.alerts.inputs import Health
 from regimewatch.tasks.alerts.state import Tracked, identifier

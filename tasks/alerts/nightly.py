@@ -11,8 +11,8 @@ import pandas as pd
 
 from regimewatch.models.fit import Fit
 from regimewatch.storage import changepoints, outbox
-from regimewatch.storage.changepoints import Row
 from regimewatch.storage.database import Connection, Store, reading
+from regimewatch.storage.tables import Row
 from regimewatch.tasks.alerts.deciding import advance
 from regimewatch.tasks.alerts.delivery import Failure, send
 from regimewatch.tasks.alerts.inputs import Health, Watched

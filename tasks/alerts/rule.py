@@ -8,7 +8,7 @@ import pandas as pd
 
 from regimewatch.tasks.alerts.inputs import Watched
 from regimewatch.tasks.alerts.state import Label, Tracked
-from regimewatch.tasks.alerts.wording import COUNT_MODELS
+from regimewatch.tasks.wording import COUNT_MODELS
 
 SMALL_PENALTY = 1000  # how many times less doubt a small change may leave
 

@@ -12,9 +12,9 @@ from regimewatch.storage import report as stored
 from regimewatch.storage.connection import Connection
 from regimewatch.storage.tables import Row
 from regimewatch.tasks import summary
-from regimewatch.tasks.alerts.wording import chance, day
 from regimewatch.tasks.report.news import acknowledgement
 from regimewatch.tasks.timeline import Regime, Timeline
+from regimewatch.tasks.wording import chance, day
 
 _BELIEFS = 3  # for each watch
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from regimewatch.storage.runs import Problem
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.alerts import wording
-from regimewatch.tasks.alerts.wording import day
-from regimewatch.tasks.plural import count
+from regimewatch.tasks import wording
+from regimewatch.tasks.wording import count, day
 
 RECENT = timedelta(days=14)  # news stays this long, for a reader who skips some mornings
 _MOST_ITEMS = 6

@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.alerts.wording import COUNT_MODELS, day
 from regimewatch.tasks.report.news import STATES, state_of
 from regimewatch.tasks.summary import ESTIMATES, estimate, step
+from regimewatch.tasks.wording import COUNT_MODELS, day
 
 _RANK = {state: rank for rank, state in enumerate([*STATES, "steady", "waiting"])}
 

@@ -13,12 +13,11 @@ from regimewatch.storage.database import reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import last_run, problems_of
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.alerts.wording import day
 from regimewatch.tasks.errors import SettingsError
-from regimewatch.tasks.plural import count
 from regimewatch.tasks.report import news, overview
 from regimewatch.tasks.report.cards import cards
 from regimewatch.tasks.section import nearest
+from regimewatch.tasks.wording import count, day
 
 # Each card carries its watch's whole history, so this is what bounds the page.
 MOST_CARDS = 50

@@ -1,21 +1,20 @@
 """docs/alerts.md says what the code does."""
 
-import re
 import shlex
-from pathlib import Path
 
 from typer.testing import CliRunner
 
 from regimewatch.cli.app import app
 from regimewatch.tasks.alerts.replay import COLUMNS
 from regimewatch.tasks.alerts.settings import Thresholds
+from tests.support.docs import blocks, page
 from tests.support.nights import BLOG, Project, visits
 
-PAGE = (Path(__file__).parents[2] / "docs/alerts.md").read_text(encoding="utf-8")
+PAGE = page("alerts.md")
 
 
 def example(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+    return blocks(PAGE, language)[0]
 
 
 def test_the_examples_run(tmp_path, monkeypatch):

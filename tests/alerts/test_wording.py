@@ -1,10 +1,11 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regimewatch.tasks.alerts import wording
+from regimewatch.tasks import wording
 from regimewatch.tasks.alerts.messages import inert
-from tests.alerts.fits import fit, step
 
 
 @pytest.mark.parametrize(
@@ -15,11 +16,12 @@ from tests.alerts.fits import fit, step
         ("poisson", 0, 3, "blog rose, from 0 to 3, on 11 Jan 2024"),
         ("correlation", -0.61, -0.18, "The correlation of blog rose from -0.61 to -0.18 on 11 Jan"),
         ("level", 20, 10.5, "12 Jan 2024): its level went from 20 to 10.5."),
+        ("a_new_model", 1, 2, "12 Jan 2024): its estimate went from 1 to 2."),
     ],
 )
 def test_a_sentence_says_what_moved_when_and_how_sure(model, left, right, text):
-    change = step(10, 0.97, left=left, right=right, spread=1)
-    sentence = wording.describe("blog", fit(20, change, model=model), change)
+    dates = (date(2024, 1, day) for day in (11, 10, 12))
+    sentence = wording.sentence("blog", model, left, right, *dates, 0.97)
     assert text in sentence
     assert "(between 10 Jan 2024 and 12 Jan 2024)" in sentence
     assert sentence.endswith("Probability: 97%.")

@@ -1,14 +1,11 @@
-"""Changes, numbers and dates in plain words. Alerts, the report and `detect` all use these."""
+"""Changes, numbers and dates in plain words. Importing this loads no numerical library."""
 
 import math
 from datetime import date as Date
 from typing import Any
 
-from regimewatch.models.fit import Change, Fit
-
 COUNT_MODELS = ("counts", "poisson")
 
-# In these models a regime is more than its estimate, so the estimate need not be what moved.
 _ESTIMATES = {"level": "level", "regression": "slope", "ar1": "persistence"}
 
 
@@ -19,6 +16,12 @@ def number(x: float) -> str:
     decimals = max(0, 2 - math.floor(math.log10(abs(x))))
     text = f"{x:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def count(amount: int, noun: str) -> str:
+    """Such as "1 regime" or "1,200 watches"."""
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{amount:,} {noun}{'' if amount == 1 else plural}"
 
 
 def day(label: Any) -> str:
@@ -41,11 +44,11 @@ def percent(left: float, right: float) -> str:
 
 def headline(subject: str, model: str, left: float, right: float) -> str:
     """What moved and which way, such as "blog fell 31%"."""
-    if model in _ESTIMATES:
-        return f"{subject} changed"
     verb = "rose" if right > left else "fell"
-    if model not in COUNT_MODELS:
-        return f"The {model} of {subject} {verb}"
+    if model == "correlation":
+        return f"The correlation of {subject} {verb}"
+    if model not in COUNT_MODELS:  # a regime is more than its estimate, which need not have moved
+        return f"{subject} changed"
     return f"{subject} {verb} {percent(left, right)}" if left > 0 else f"{subject} {verb}"
 
 
@@ -72,15 +75,6 @@ def sentence(
     elif model in COUNT_MODELS:
         text = f"{what}, from {number(left)} to {number(right)}, {since}"
     else:
-        text = (
-            f"{what} {since}: its {_ESTIMATES[model]} went from {number(left)} to {number(right)}"
-        )
+        estimate = _ESTIMATES.get(model, "estimate")
+        text = f"{what} {since}: its {estimate} went from {number(left)} to {number(right)}"
     return f"{text}. Probability: {chance(probability)}."
-
-
-def describe(subject: str, fit: Fit, change: Change) -> str:
-    """The `sentence` for one of a fit's changes."""
-    date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
-    return sentence(
-        subject, fit.model, change.left, change.right, date, earliest, latest, change.certainty
-    )
