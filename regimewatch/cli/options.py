@@ -1,16 +1,15 @@
 """The file, reading options and fit options that the commands on one file share."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from regimewatch.cli.common import day
+from regimewatch.cli.splicing import spliced
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Basis, Errors, Method, ModelName, Options
 from regimewatch.tasks.errors import InputError, SettingsError
@@ -148,40 +147,15 @@ class Input:
 
 
 def with_input(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all of `Input`'s parameters in place of its first, which receives them.
-
-    If that parameter defaults to None, FILE is optional, and without it the command gets None.
-    """
-    return _spliced(command, without=set())
+    """Give a command all of `Input`'s parameters in place of its first, which receives them."""
+    return spliced(command, Input, without=set())
 
 
 def with_file(command: Callable[..., None]) -> Callable[..., None]:
     """As `with_input`, for a command that reads one series and has its own model."""
     fit_options = {field.name for field in fields(Options)} - {"seed"}
-    return _spliced(command, fit_options | {"against", "against_column", "columns", "split_by"})
-
-
-def _spliced(command: Callable[..., None], without: set[str]) -> Callable[..., None]:
-    declared = inspect.signature(Input).parameters
-    shared = {name: declared[name] for name in declared if name not in without}
-    first, *own = inspect.signature(command).parameters.values()
-    if first.default is None:
-        shared["file"] = shared["file"].replace(default=None)
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        values = {name: given.pop(name) for name in shared}
-        if values["file"] is not None:
-            return command(Input(**values), **given)
-        for name, value in values.items():
-            if value != shared[name].default:
-                raise SettingsError(f"--{name.replace('_', '-')} needs a FILE to apply to.")
-        return command(None, **given)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    other_series = {"against", "against_column", "columns", "split_by"}
+    return spliced(command, Input, fit_options | other_series)
 
 
 def _read(path: Path, options: ReadOptions) -> "tuple[list[pd.Series], tuple[str, ...]]":
