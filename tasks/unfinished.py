@@ -4,11 +4,10 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from regimewatch.tasks.files.options import Period
-from regimewatch.tasks.files.reading import Reading
+from regimewatch.tasks.files.reading import Reading, holds_counts
 from regimewatch.tasks.periods import has_ended
 
 _SHORTFALL = 0.8  # a count under this share of the usual one looks cut short
@@ -54,12 +53,6 @@ def settle_ending(reading: Reading, path: Path) -> Reading:
     # Copying a file renews its date, and tools go on counting a day for hours after it ends.
     short = holds_counts(reading.values) and _falls_short(reading.filled(), period)
     return replace(reading, last_whole=ended and not short)
-
-
-def holds_counts(values: pd.DataFrame) -> bool:
-    """Whether these are counts, which only grow until their period ends."""
-    numbers = values.to_numpy()
-    return not ((numbers < 0) | (np.floor(numbers) < numbers)).any()
 
 
 def _falls_short(values: pd.DataFrame, period: Period) -> bool:

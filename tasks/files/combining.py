@@ -12,6 +12,7 @@ from regimewatch.tasks.files import words
 from regimewatch.tasks.files.cells import Cells
 from regimewatch.tasks.files.kinds import Kind
 from regimewatch.tasks.files.options import Combine
+from regimewatch.tasks.files.reading import holds_counts
 from regimewatch.tasks.files.table import Table, listed
 
 _SET_COMBINE = 'set combine to "sum", "mean" or "last"'
@@ -36,8 +37,8 @@ class Rows:
         return bool(np.bincount(self.slots).max(initial=0) <= 1)
 
     def are_counts(self) -> bool:
-        fractional = ((self.values < 0) | (self.values > np.floor(self.values))).any()
-        return not fractional and (len(self.names) > 1 or not words.is_rate(self.names[0]))
+        is_rate = len(self.names) == 1 and words.is_rate(self.names[0])
+        return not is_rate and holds_counts(self.values)
 
 
 def combine_rows(

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from regimewatch.tasks.files.options import Omitted, Period
 from regimewatch.tasks.files.periods import every_period
@@ -44,3 +46,9 @@ class Reading:
             series = series.dropna()
         whole = (series % 1 == 0).all() and series.abs().max() < 2**53
         return series.astype("int64") if whole else series
+
+
+def holds_counts(values: ArrayLike) -> bool:
+    """Whether no value is negative or a fraction. Counts add up, and grow until a period ends."""
+    numbers = np.asarray(values)
+    return not ((numbers < 0) | (np.floor(numbers) < numbers)).any()

@@ -8,11 +8,12 @@ import pandas as pd
 from regimewatch.storage.exports import Export, File
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.files.reading import Reading
+from regimewatch.tasks.files.periods import SHORTEST
+from regimewatch.tasks.files.reading import Reading, holds_counts
 from regimewatch.tasks.folders import continues
 from regimewatch.tasks.periods import CALENDAR_UNITS, has_ended, known_rows
 from regimewatch.tasks.sources.base import Arrival, Request
-from regimewatch.tasks.unfinished import holds_counts, settle_ending, starts_whole
+from regimewatch.tasks.unfinished import settle_ending, starts_whole
 
 
 def arrival(
@@ -65,9 +66,16 @@ def _as_stored(values: pd.DataFrame, request: Request, found: StoredSource) -> p
     if unit := CALENDAR_UNITS.get(found.period):  # tools date these by either end
         values = values.set_axis(values.index.to_period(unit).start_time)
         values = values[~values.index.duplicated(keep="last")]  # a live bar replaces its month's
-    elif found.period == "week" and len(values) > 1 and holds_counts(values):
-        # Some tools date a part week by its first counted day, which is between the stored weeks.
-        start = min(values.index[0], values.index[1] - pd.Timedelta(days=7))
-        values = values.rename(index={values.index[0]: start})
+    elif found.period == "week" and len(values) > 1:
+        values = _on_whole_weeks(values)
     pages = [f"{request.name}/{page}" for page in values]
     return values.set_axis(pages if request.source.fans_out else [request.name], axis="columns")
+
+
+def _on_whole_weeks(values: pd.DataFrame) -> pd.DataFrame:
+    """A part week may be dated between the others, where no later export would replace it."""
+    if holds_counts(values):  # some tools date it by its first counted day
+        start = min(values.index[0], values.index[1] - pd.Timedelta(days=7))
+        values = values.rename(index={values.index[0]: start})
+    is_live = (values.index[-1] - values.index[-2]).days < SHORTEST["week"]
+    return values.iloc[:-1] if is_live else values

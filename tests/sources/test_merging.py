@@ -187,3 +187,12 @@ def test_real_overlapping_exports(observer, real_data, pattern, days, overlap, v
     observer.configure(blog={"files": str(real_data / "traffic" / pattern), **column})
     assert observer.night()["blog"].problems == ()
     assert (len(observer.stored()), observer.fitted()[overlap]) == (days, value)
+
+
+def test_a_live_bar_between_weeks_leaves_no_trace(observer):
+    weeks = pd.Series(100.5, pd.date_range("2024-01-01", periods=12, freq="W-MON"))
+    observer.write("a.csv", pd.concat([weeks[:8], weeks[7:8].shift(3, "D")]), column="Close")
+    observer.night()
+    observer.write("b.csv", weeks, column="Close")
+    observer.night()
+    assert list(observer.fitted().index) == list(weeks.index)
