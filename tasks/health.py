@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.alerts.inputs import Health
-from regimewatch.tasks.observing.storing import Outcome
+from regimewatch.tasks.observing.freshness import Outcome
 from regimewatch.tasks.results import Unfitted
 from regimewatch.tasks.watches import Watch
 from regimewatch.tasks.wording import day

@@ -22,6 +22,7 @@ from regimewatch.tasks.alerts.inputs import Watched
 from regimewatch.tasks.alerts.messages import Message
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.observing import fetching, loading, storing
+from regimewatch.tasks.observing.freshness import Outcome
 from regimewatch.tasks.results import Unfitted, regime_rows, store_results
 from regimewatch.tasks.settings import Settings, load_settings
 from regimewatch.tasks.sources.base import Delivery, Request
@@ -57,7 +58,7 @@ class Night:
         self.store = store
         self.summary = summary
         self.deliveries: list[Delivery] = []
-        self.sources: list[storing.Outcome] = []
+        self.sources: list[Outcome] = []
         self.observed: dict[str, loading.Observed] = {}
         self.jobs: list[tuple[Watch, Job]] = []
         self.results: list[tuple[Watch, Fit | Unfitted]] = []

@@ -16,8 +16,6 @@ from regimewatch.tasks.observing.merging import merge, merge_afresh, overlay
 from regimewatch.tasks.periods import known_rows
 from regimewatch.tasks.sources.base import Delivery, Request, Source
 
-__all__ = ["Outcome", "store", "store_delivery"]
-
 
 def store(
     db: Connection, deliveries: Sequence[Delivery], run_id: int, as_of: date

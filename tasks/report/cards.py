@@ -9,7 +9,7 @@ import pandas as pd
 
 from regimewatch.models.job import Floats
 from regimewatch.storage import report as stored
-from regimewatch.storage.connection import Connection
+from regimewatch.storage.database import Connection
 from regimewatch.storage.tables import Row
 from regimewatch.tasks import summary
 from regimewatch.tasks.report.news import acknowledgement

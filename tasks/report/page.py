@@ -8,8 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from regimewatch.storage import report as stored
-from regimewatch.storage.connection import Connection
-from regimewatch.storage.database import reading
+from regimewatch.storage.database import Connection, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import last_run, problems_of
 from regimewatch.storage.tables import Row
