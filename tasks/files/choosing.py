@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.errors import InputError, MissingColumnError
 from regimewatch.tasks.files import columns, words
 from regimewatch.tasks.files.dates.finding import Dating, find_dating
 from regimewatch.tasks.files.dates.offsets import offset_unit
@@ -92,7 +92,7 @@ def _check_columns(datings: dict[Table, Dating | None], options: ReadOptions) ->
         if dating
         for column in columns.value_columns(table, dating, options)
     }
-    raise InputError(
+    raise MissingColumnError(
         f"none of its dated tables has the column {options.column or options.columns!r}. "
         f"Set column to one of {listed(list(names))}, or set table."
     )

@@ -34,7 +34,7 @@ def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Reading:
     except OSError as error:
         raise InputError(f"{path.name}: cannot open {path}: {error.strerror}.") from None
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise type(error)(f"{path.name}: {error}") from None
 
 
 def _read(tables: list[Table], options: ReadOptions) -> Reading:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.errors import InputError, MissingColumnError
 from regimewatch.tasks.files import words
 from regimewatch.tasks.files.grid import Grid
 from regimewatch.tasks.files.kinds import Kind
@@ -75,7 +75,7 @@ class Table:
             case []:
                 choices = listed(self.names)
                 garbled = "" if choices.isascii() else " If those look garbled, set encoding."
-                raise InputError(
+                raise MissingColumnError(
                     f"it has no column {name!r}. Set {setting} to one of {choices}.{garbled}"
                 )
             case _:

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from regimewatch.models.options import Kind
 from regimewatch.storage.exports import File
 from regimewatch.storage.observations import StoredSource
-from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.errors import InputError, MissingColumnError
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.folders import find_files, identify
@@ -102,9 +102,17 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         from regimewatch.tasks.files.read import read_file
 
         options = self.options()
-        if found and found.file_columns:
-            options = replace(options, column=found.file_columns)
-        reading = read_file(path, options)
+        if kept := found.file_columns if found else ():
+            options = replace(options, column=kept)
+        try:
+            reading = read_file(path, options)
+        except MissingColumnError as error:
+            if not kept:
+                raise
+            raise InputError(
+                f"{error} But this series holds {' + '.join(map(repr, kept))}, and another column "
+                "starts a new history. To keep it, export the same columns as before."
+            ) from None
         if path.stat().st_size != file.size:
             raise InputError(f"{path.name} is still being written. The next run will read it.")
         if reading.period is None:

@@ -144,6 +144,7 @@ def test_a_series_keeps_its_column_and_kind(observer):
     observer.write("c.csv", table("2024-03-07", Users=[1, 1, 1]))
     [problem] = observer.night()["blog"].problems
     assert problem.startswith("c.csv")
+    assert "holds 'Sessions', and another column starts a new history" in problem
     assert observer.stored() == [5, 6, 7, 8, 0, 9]
     assert observer.loaded()["blog"].kind == "price"
 
