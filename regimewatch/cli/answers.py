@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
-from regimewatch.cli.output import print_table, say
+from regimewatch.cli.output import print_table, records, say
 from regimewatch.models.comparison import compare_blocks
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.summary import regime_table, remarks, summarize
@@ -52,10 +50,10 @@ def record(fit: Fit, notes: Sequence[str]) -> dict[str, Any]:
         "against": fit.job.names[1],
         "model": fit.model,
         "summary": summarize(fit),
-        "changepoints": _rows(fit.changepoints.assign(**sizes)),
-        "regimes": _rows(fit.regimes),
+        "changepoints": records(fit.changepoints.assign(**sizes)),
+        "regimes": records(fit.regimes),
         "block_probability": fit.block_probability.to_dict(),
-        "block_comparison": None if blocks is None else _rows(blocks),
+        "block_comparison": None if blocks is None else records(blocks),
         "fit": fit.fit,
         "converged": fit.converged,
         "notes": [*notes, *remarks(fit)],
@@ -64,8 +62,3 @@ def record(fit: Fit, notes: Sequence[str]) -> dict[str, Any]:
 
 def _is_regression(fit: Fit) -> bool:
     return "r_squared" in fit.fit
-
-
-def _rows(table: pd.DataFrame) -> Any:
-    dates = {name: table[name].dt.date for name in table.select_dtypes("datetime")}
-    return table.assign(**dates).to_dict("records")

@@ -11,6 +11,10 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from enum import StrEnum
 from numbers import Number
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Rows = Iterable[Sequence[object]]
 
@@ -99,6 +103,12 @@ def print_csv(columns: Sequence[str], rows: Rows) -> None:
 def print_json(value: object) -> None:
     """Print strict JSON: dates as ISO text, and null for what is not a finite number."""
     print(json.dumps(_plain(value), indent=2, allow_nan=False))
+
+
+def records(table: "pd.DataFrame") -> object:
+    """A table's rows for `print_json`, with days as plain dates."""
+    dates = {name: table[name].dt.date for name in table.select_dtypes("datetime")}
+    return table.assign(**dates).to_dict("records")
 
 
 def _printable(text: str) -> str:

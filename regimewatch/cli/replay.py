@@ -7,7 +7,7 @@ import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, AsJson, Config, day
 from regimewatch.cli.options import Input, with_input
-from regimewatch.cli.output import print_json, progress, say, warn
+from regimewatch.cli.output import print_json, progress, records, say, warn
 from regimewatch.tasks.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def replay(
 
             replayed = replay_watches(load_settings(config), watch or (), start, end, wanted)
     if as_json:
-        print_json(replayed.table().to_dict("records"))
+        print_json(records(replayed.table()))
     else:
         _print_messages(replayed)
     for name, error in replayed.errors.items():
