@@ -1,1 +1,1 @@
-"""Arrays in, posterior out. No input or output."""
+"""Arrays in, posterior out. The only files it touches are its compiled programs."""

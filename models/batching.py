@@ -15,13 +15,15 @@ from jax import Array
 from regimewatch.models import device
 from regimewatch.models.engine.inference import infer
 from regimewatch.models.engine.problem import Layout, Posterior, Problem, Rows, Rules
+from regimewatch.models.job import Floats
 from regimewatch.models.programs import program
 from regimewatch.models.regimes.model import Inputs, Model, Statistics
 
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
     *((nodes, nodes) for nodes in (128, 256, 512, 1024)),
-    *((nodes, band) for nodes in (4096, 16_384) for band in (256, 1024)),
+    *((4096, band) for band in (128, 512, 2048)),
+    *((16_384, band) for band in (128, 512)),
 )
 MOST_NODES = RESOLUTIONS[-1][0]
 ACCELERATOR_CELLS = 2**28  # series times padded length times nodes, in one launch
@@ -36,6 +38,7 @@ class Query(NamedTuple):
     blocks: int | None = None
     breaks: Sequence[int] | None = None
     resolution: tuple[int, int] = RESOLUTIONS[0]
+    hint: Floats | float = 1.0  # the change probability at the last resolution
 
 
 class Answer(NamedTuple):
@@ -62,7 +65,7 @@ def answer(queries: Sequence[Query]) -> list[Answer]:
         answers.update(zip(numbers, _run(shape, [queries[n] for n in numbers]), strict=True))
 
     again = {
-        number: query._replace(resolution=finer)
+        number: finer
         for number, query in enumerate(queries)
         if (finer := _finer(query, answers[number].posterior))
     }
@@ -77,16 +80,20 @@ def padded_size(length: int) -> int:
     return power * 3 // 4 if power >= 1024 and length < power * 3 // 4 else power
 
 
-def _finer(query: Query, posterior: Posterior) -> tuple[int, int] | None:
-    """The resolution to try next, if this one was too coarse and there is one."""
+def _finer(query: Query, posterior: Posterior) -> Query | None:
+    """The query at the resolution to try next, if this one was too coarse and there is one."""
     nodes, band = posterior.pairs.shape
     # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
     needed = 0.0 if query.blocks else float(posterior.nodes_needed)
     if needed <= nodes and not posterior.band_full:
         return None
-    least = max(min(needed, MOST_NODES), nodes), band + 1 if posterior.band_full else 0
-    enough = (own for own in RESOLUTIONS if own[0] >= least[0] and own[1] >= least[1])
-    return next((own for own in enough if own > query.resolution), None)
+    if not posterior.band_full:
+        # Far too few nodes overstate the need, since every boundary then looks like a change.
+        nodes, band = min(int(needed) + 1, 32 * nodes, MOST_NODES), 0
+    for resolution in RESOLUTIONS:
+        if resolution > query.resolution and resolution[0] >= nodes and resolution[1] > band:
+            return query._replace(resolution=resolution, hint=np.asarray(posterior.probability))
+    return None
 
 
 def _shape(query: Query) -> _Shape:
@@ -112,7 +119,8 @@ def _run(shape: _Shape, queries: Sequence[Query]) -> Iterator[Answer]:
         if width == 1:
             return [stacked]
         leaves, structure = jax.tree.flatten(stacked)
-        return [structure.unflatten(own) for own in islice(zip(*leaves, strict=True), len(chunk))]
+        rows = islice(zip(*leaves, strict=True), len(chunk))
+        return [jax.tree.unflatten(structure, own) for own in rows]
 
     yield from launch(chunks[0])  # alone, since it may have to compile
     if len(chunks) > 1:
@@ -124,8 +132,8 @@ def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ..
     """Padded arrays for `width` series. Spare places repeat the first."""
     series = np.full((width, 2, shape.size), np.nan)
     allowed = np.zeros((width, shape.size), dtype=bool)
-    settings = np.zeros((width, 5))
-    for row, (_, inputs, min_length, blocks, breaks, _) in enumerate(queries):
+    settings, hints = np.zeros((width, 5)), np.zeros((width, shape.size))
+    for row, (_, inputs, min_length, blocks, breaks, _, hint) in enumerate(queries):
         length = len(inputs.y)
         series[row, 0, :length], series[row, 1, :length] = inputs.y, inputs.x
         shortest = min_length or min(inputs.min_length, length // (blocks or 1))
@@ -133,22 +141,26 @@ def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ..
         starts = slice(shortest, max(length - last + 1, 0)) if breaks is None else list(breaks)
         allowed[row, starts] = True
         settings[row] = length, shortest, last, inputs.log_odds, blocks or 0
-    for stacked in (series, allowed, settings):
+        hints[row] = hint
+    arrays = series, allowed, settings, hints
+    for stacked in arrays:
         stacked[len(queries) :] = stacked[0]
-    return (series, allowed, settings) if width > 1 else (series[0], allowed[0], settings[0])
+    return arrays if width > 1 else tuple(stacked[0] for stacked in arrays)
 
 
-def compute(shape: _Shape, series: Any, allowed: Any, settings: Any) -> Answer:
+def compute(shape: _Shape, series: Any, allowed: Any, settings: Any, hint: Any) -> Answer:
     """Two programs, so that a finer resolution compiles only the second again."""
     model, flavour, _, layout = shape
 
     def statistics(series: Array) -> Statistics:
         return model.statistics(series[0], series[1], flavour)
 
-    def solve(rows: Rows, favour: Array | None, allowed: Array, settings: Array) -> Posterior:
+    def solve(
+        rows: Rows, favour: Array | None, allowed: Array, settings: Array, hint: Array
+    ) -> Posterior:
         length, shortest, last, _, blocks = settings.astype(int)
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
-        return infer(Problem(model.evidence, rows, rules, layout), favour)
+        return infer(Problem(model.evidence, rows, rules, layout), favour, hint)
 
     def call(function: Callable[..., Any], depends_on: Hashable, *arguments: Any) -> Any:
         name = f"{model.__name__}.{function.__name__}{depends_on}"
@@ -156,4 +168,4 @@ def compute(shape: _Shape, series: Any, allowed: Any, settings: Any) -> Answer:
         return program(name, function, *arguments)(*arguments)
 
     rows, extras, favour = call(statistics, flavour, series)
-    return Answer(call(solve, layout, rows, favour, allowed, settings), extras)
+    return Answer(call(solve, layout, rows, favour, allowed, settings, hint), extras)

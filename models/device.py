@@ -5,7 +5,7 @@ import jax
 
 def current() -> jax.Device:
     """JAX's default device, which `jax.default_device` can override."""
-    chosen = jax.config.jax_default_device
+    chosen = jax.default_device.value
     if chosen is None or isinstance(chosen, str):
         chosen = jax.devices(chosen)[0]
     return chosen

@@ -1,6 +1,6 @@
 """Exact fits: which posteriors a job needs, and the `Fit` that they make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,9 +23,19 @@ def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
     queries = [_queries(job) for job in jobs]
     answers = iter(answer([query for own in queries for query in own]))
     return [
-        _assemble(job, own, [next(answers) for _ in own])
+        alone(_assemble, job, own, [next(answers) for _ in own])
         for job, own in zip(jobs, queries, strict=True)
     ]
+
+
+def alone(make: Callable[..., Fit], *arguments: Any) -> Fit | FitError:
+    """The fit, or its failure as a value, so that one series cannot spoil a batch."""
+    try:
+        return make(*arguments)
+    except FitError as error:
+        return error
+    except Exception as error:
+        return FitError(f"The fit failed, through a fault in Regimewatch: {error!r}")
 
 
 def fit_measures(description: Description, spans: Spans) -> dict[str, Any]:
@@ -57,9 +67,9 @@ def _queries(job: Job) -> list[Query]:
     return [free]
 
 
-def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit | FitError:
+def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit:
     if any(_too_many(own.posterior) for own in answers):
-        return FitError(
+        raise FitError(
             f"The {job.options.model} model finds thousands of changes here, more than it can "
             'list. Use model="counts" or "level", which allow for noise, or raise min_length.'
         )
@@ -68,7 +78,7 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
     boundaries = changes
     if len(queries) > 1:
         spans, description, boundaries = _changes(job, queries[1], answers[1], free)
-    count = answers[0 if queries[-1].blocks else -1].posterior.count
+    count = answers[0 if queries[-1].blocks else -1].posterior.by_count
     return Fit(
         job=job,
         boundaries=boundaries,
@@ -84,7 +94,9 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
 
 def _too_many(posterior: Posterior) -> bool:
     return bool(
-        posterior.nodes_needed > MOST_NODES or posterior.band_full or posterior.count.sum() < 0.99
+        posterior.nodes_needed > MOST_NODES
+        or posterior.band_full
+        or posterior.by_count.sum() < 0.99
     )
 
 

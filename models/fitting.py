@@ -5,11 +5,11 @@ from importlib import import_module
 from itertools import chain
 
 from regimewatch.models.errors import FitError
-from regimewatch.models.exact import fit_exact
+from regimewatch.models.exact import alone, fit_exact
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
 
-JOBS_AT_ONCE = 4096  # bounds the memory that posteriors take before they are summarized
+JOBS_AT_ONCE = 2048  # bounds the memory that posteriors take before they are summarized
 
 
 def fit_many(jobs: Sequence[Job]) -> list[Fit | FitError]:
@@ -23,8 +23,4 @@ def _refined(exact: Fit | FitError) -> Fit | FitError:
     if isinstance(exact, FitError) or exact.job.options.method == "exact":
         return exact
     home = f"sampling.{exact.model}" if exact.job.options.method == "nuts" else "variational"
-    try:
-        fit: Fit = import_module(f"regimewatch.models.{home}").refine(exact)
-    except FitError as error:
-        return error
-    return fit
+    return alone(import_module(f"regimewatch.models.{home}").refine, exact)

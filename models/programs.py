@@ -9,6 +9,7 @@ import os
 import pickle
 import platform
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,9 @@ from jax.experimental import serialize_executable
 
 from regimewatch.models import device
 
+SUFFIX = ".program"
+KEPT_SECONDS = 180 * 86_400
+
 _loaded: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
 
@@ -29,18 +33,20 @@ def program(name: str, function: Callable[..., Any], *arguments: Any) -> Callabl
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
     if key not in _loaded:
         identity = repr((key, target.device_kind, _environment()))
-        path = _folder() / hashlib.sha256(identity.encode()).hexdigest()
+        path = _folder() / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX)
         _loaded[key] = _load(path, target) or _compile(function, arguments, path)
     return _loaded[key]
 
 
 def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
     try:
-        return serialize_executable.deserialize_and_load(  # type: ignore[no-any-return]
-            *pickle.loads(path.read_bytes()), backend=target.client, execution_devices=[target]
+        code, arguments, results = pickle.loads(path.read_bytes())
+        loaded: Callable[..., Any] = serialize_executable.deserialize_and_load(
+            code, arguments, results, target.client, [target]
         )
     except Exception:  # absent, damaged or from another machine: compiling again mends each
         return None
+    return loaded
 
 
 def _compile(function: Callable[..., Any], arguments: Any, path: Path) -> Callable[..., Any]:
@@ -50,11 +56,14 @@ def _compile(function: Callable[..., Any], arguments: Any, path: Path) -> Callab
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
             pickle.dump(serialize_executable.serialize(compiled), draft)
         Path(draft.name).replace(path)
+        for stored in path.parent.glob("*" + SUFFIX):  # those of other releases, mostly
+            if time.time() - stored.stat().st_mtime > KEPT_SECONDS:
+                stored.unlink()
     return compiled
 
 
 def _folder() -> Path:
-    caches = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     return Path(os.environ.get("REGIMEWATCH_CACHE") or Path(caches, "regimewatch"))
 
 
@@ -64,4 +73,10 @@ def _environment() -> tuple[str, ...]:
     source = hashlib.sha256()
     for file in sorted(Path(__file__).parent.rglob("*.py")):
         source.update(file.read_bytes())
-    return source.hexdigest(), jax.__version__, platform.node(), os.environ.get("XLA_FLAGS", "")
+    return (
+        source.hexdigest(),
+        jax.__version__,
+        jax.lib.__version__,
+        platform.node(),
+        os.environ.get("XLA_FLAGS", ""),
+    )

@@ -96,6 +96,6 @@ def market_pair(
 
 def _carried(shocks: Floats, share: float) -> Floats:
     """Each shock, plus `share` of the total a step earlier."""
-    from scipy.signal import lfilter  # slow to import, and the demo alone needs no more of it
+    from scipy.signal import lfilter  # slow to import
 
     return np.asarray(lfilter([1.0], [1.0, -share], shocks))

@@ -33,7 +33,7 @@ def window_mean(
     """The mean over that window, counting `prior` as `strength` more values."""
     seen = ~jnp.isnan(values)
     total, count = window_sum(jnp.stack([jnp.where(seen, values, 0.0), seen]), before, after)
-    return (total + strength * prior) / (count + strength)
+    return jnp.divide(total + strength * prior, count + strength)
 
 
 def middle_values(values: Array) -> tuple[Array, Array]:
@@ -65,11 +65,11 @@ def mean_or(values: Array, default: float) -> Array:
     return jnp.nan_to_num(jnp.nanmean(values, axis=-1), nan=default)
 
 
-def robust_square(values: Array) -> Array:
+def robust_square(values: Array, rounds: int = 2) -> Array:
     """The mean square along the last axis, with values beyond 3 sd counted as 3 sd."""
     # Square roots give a start that one wild value hardly moves; 2.19 makes it the normal variance.
     square = 2.19 * mean_or(jnp.sqrt(jnp.abs(values)), 0.0) ** 4
-    for _ in range(2):
+    for _ in range(rounds):
         square = mean_or(jnp.minimum(values**2, 9 * square[..., None]), 0.0)
     return square
 

@@ -113,7 +113,9 @@ def _offsets(breaks: Sequence[Any], index: pd.Index, rows: Ints) -> tuple[int, .
                 date = pd.Timestamp(given)
             except (TypeError, ValueError):
                 raise FitError(f"The break {given!r} is neither a date nor a position.") from None
-            offset = int(index.tz_localize(None).searchsorted(date.tz_localize(None)))
+            dates, date = index.tz_localize(None), date.tz_localize(None)
+            early = date < dates[0] - pd.Timedelta(days=31)  # a month may start before its data
+            offset = len(rows) if early else int(dates.searchsorted(date))
         else:
             raise FitError(f"The series has no dates, so the break {given!r} must be a position.")
         if offset >= len(rows):

@@ -44,10 +44,10 @@ def _either_side(
 ) -> tuple[Array, Array]:
     """(layers, tile) twice: what would reach each boundary from the left, and from the right."""
     count, band, _ = problem.layout
-    width = min(count, 2 * band + TILE)
+    width = min(count, band + TILE)  # a regime that spans over half the band is reported
     near = jnp.arange(width)
     if width < count:
-        near += jnp.clip(jnp.sum(nodes.at < tile[0]) - band, 0, count - width)
+        near += jnp.clip(jnp.sum(nodes.at < tile[0]) - band // 2, 0, count - width)
     at, tile = nodes.at[near], tile[:, None]
 
     # A node lies on one side of a boundary only, so one table of evidences serves both sums.

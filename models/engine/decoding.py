@@ -25,7 +25,7 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
     previous = pairs / jnp.where(mass > 0, mass, 1.0)
     source = jnp.maximum(sources(problem), 0)
 
-    def one_more(state: tuple[Array, ...]) -> tuple[Array, ...]:
+    def one_more(state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         regimes, reached, count = state
         reached = jnp.sum(previous * reached[source], axis=1)
         return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])

@@ -28,12 +28,13 @@ class _Pass(NamedTuple):
     error: Array
 
 
-def infer(problem: Problem, favour: Array | None = None) -> Posterior:
+def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
     """The posterior of one series, under the candidate with the most evidence.
 
     The rows of `problem` have a leading axis of candidates. The first one finds the first nodes,
     so it should be the readiest to see a change. `favour`, by candidate and boundary, is added to
-    the log odds of a change; it has no say in the choice.
+    the log odds of a change; it has no say in the choice. `hint` is the change probability at a
+    coarser resolution, or 1 everywhere.
     """
     rules, layout = problem.rules, problem.layout
     exact = rules.allowed.sum() <= layout.nodes - 2
@@ -80,14 +81,14 @@ def infer(problem: Problem, favour: Array | None = None) -> Posterior:
     def needed(last: _Pass) -> Array:
         return jnp.where(exact, 0.0, demand(problem, last.scores).sum())
 
-    final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem))
+    final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem, hint))
     chosen = under(final.candidate)
     count = count_regimes(chosen, final.nodes, final.pairs)
     regimes = count.argmax() + 1
     changes = best_changes(chosen, final.nodes, final.band, regimes)
     return Posterior(
         probability=jnp.exp(jnp.minimum(final.scores.change, 0.0)),
-        count=count,
+        by_count=count,
         regimes=regimes,
         changes=changes,
         quantiles=date_quantiles(chosen, changes),
@@ -109,11 +110,19 @@ def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
     return jax.vmap(lambda rows: log_evidence(coarse._replace(rows=rows), placed))(problem.rows)
 
 
-def _before_first_pass(problem: Problem) -> _Pass:
-    """A state whose scores are flat, so that the first nodes are evenly spaced."""
+def _before_first_pass(problem: Problem, hint: Array) -> _Pass:
+    """A state whose scores are the hint. One that is not flat stands for the first pass."""
     count, band, _ = problem.layout
     zero, table = jnp.zeros((), int), jnp.zeros((count, band))
     nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
-    flat = jnp.where(problem.rules.allowed, 0.0, -jnp.inf)
-    scores = Scores(flat, flat)
-    return _Pass(zero, zero, nodes, table, table, jnp.zeros(()), scores, jnp.asarray(jnp.inf))
+    scores = Scores(jnp.log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
+    return _Pass(
+        (hint < 1).any().astype(int),
+        zero,
+        nodes,
+        table,
+        table,
+        jnp.zeros(()),
+        scores,
+        jnp.asarray(jnp.inf),
+    )

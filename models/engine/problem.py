@@ -69,7 +69,7 @@ class Posterior(NamedTuple):
     """The engine's answer. Lists of changes are padded beyond `regimes - 1` entries."""
 
     probability: Array  # (size,) that a regime starts at each boundary
-    count: Array  # of 1, 2, ... regimes
+    by_count: Array  # the probability of 1, 2, ... regimes
     regimes: Array  # in the best segmentation
     changes: Array  # that segmentation's boundaries
     quantiles: Array  # (len(QUANTILES), changes) of each one's date, given its neighbours

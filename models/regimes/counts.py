@@ -8,6 +8,8 @@ How far the level walks is chosen by evidence: not at all for a steady site, and
 terms and fashions for a real one.
 """
 
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -27,20 +29,37 @@ from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
-from regimewatch.models.traffic.scale import compress, expand
-from regimewatch.models.windows import mean_or
+from regimewatch.models.traffic.scale import compress, expand, gain
+from regimewatch.models.windows import mean_or, window_mean
 
-# The candidates. The first is flat between changes; the others follow the overall growth.
-GROWS = (False, True, True, True, True, True, True, True)
-# The variance of the level's step in a period, as a share of the noise's long-run variance.
-WALKS = (1e-8, 1e-8, 1e-4, 5e-4, 2e-3, 6e-3, 1.8e-2, 6e-2)
-# Minus their log priors. Where a drift and a step explain a short series alike, the step wins.
-COSTS = (0.0, 1.5, 2.5, 3.5, 5.0, 6.0, 7.0, 8.0)
+
+class Candidate(NamedTuple):
+    """One account of what a series does between its changes."""
+
+    grows: bool
+    seasonal: bool
+    walk: float  # the variance of the level's step, as a share of the noise's long-run variance
+    cost: float  # minus the log prior: where a drift and a step explain as well, the step wins
+
+
+CANDIDATES = (
+    Candidate(False, False, 1e-8, 0.0),
+    Candidate(True, False, 1e-8, 1.5),
+    Candidate(True, False, 1e-4, 2.5),
+    Candidate(True, True, 5e-5, 3.0),
+    Candidate(True, True, 5e-4, 3.5),
+    Candidate(True, True, 2e-3, 5.0),
+    Candidate(True, True, 6e-3, 6.0),
+    Candidate(True, True, 1.8e-2, 7.0),
+    Candidate(True, True, 6e-2, 8.0),
+)
+GROWS, SEASONAL, WALKS, COSTS = (np.array(column) for column in zip(*CANDIDATES, strict=True))
+SIZING = 4  # the slowest candidate that can size a step: it looks about six weeks to each side
 # The odds of a step in a series that drifts; see `_favour`. All but MOST_ODDS are on the log scale.
-FAST_DRIFT = 0.0006  # a variance for each period
-MOST_ODDS = 0.28
-SMALLEST_STEP = 0.17
-LARGEST_ERROR = 0.11
+FAST_DRIFT = 0.0004  # a variance for each period
+MOST_ODDS = 0.33
+SMALLEST_STEP = 0.14
+LARGEST_ERROR = 0.115
 
 evidence = kalman.evidence
 
@@ -60,15 +79,17 @@ def inputs(job: Job) -> Inputs:
 
 def statistics(y: Array, x: Array, flavour: Cadence) -> Statistics:
     cleaned = clean(y, x, flavour)
-    walks = jnp.array(WALKS)[:, None] * cleaned.walk
-    series = jnp.where(jnp.array(GROWS)[:, None], cleaned.y, cleaned.y + cleaned.growth)
+    walks = WALKS[:, None] * cleaned.walk
+    series = cleaned.y + ~GROWS[:, None] * cleaned.growth + ~SEASONAL[:, None] * cleaned.season
     rows = kalman.filter_rows(cleaned, series, walks)
-    # Every segmentation has one regime that starts at 0, so that is where a candidate pays its prior.
+    # Every segmentation has a regime that starts at 0, so there a candidate pays for its prior.
     first = rows.next.log_likelihood.at[:, 0].add(
-        jnp.array(COSTS) * jnp.clip(150 / jnp.sum(~jnp.isnan(y)), 0.2, 1.0)
+        COSTS * jnp.clip(150 / jnp.sum(~jnp.isnan(y)), 0.2, 1.0)
     )
     rows = rows._replace(next=rows.next._replace(log_likelihood=first))
-    return Statistics(rows, cleaned, _favour(rows, mean_or(walks, 0.0), x, flavour))
+    return Statistics(
+        rows, cleaned, _favour(rows, mean_or(walks, 0.0), x, flavour) + _trifling(rows, y)
+    )
 
 
 def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -> Array:
@@ -90,22 +111,30 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     usual = 1 / jnp.clip(
         jnp.sum(~jnp.isnan(periods)), FEWEST_PER_CHANGE, cadence.periods_per_change
     )
-    trifling = jax.nn.sigmoid((SMALLEST_STEP - size[3]) / 0.025)
-    return jnp.log1p(odds / usual) - 2.5 * trifling
+    return jnp.log1p(odds / usual)
+
+
+def _trifling(rows: kalman.Rows, y: Array) -> Array:
+    """How much less likely a step is a priori, in logs, where it would be a small one."""
+    size = jnp.abs(rows.here.score) / (rows.here.information + 1e-9)
+    size = size[np.maximum(np.arange(len(CANDIDATES)), SIZING)]
+    size /= gain(window_mean(y, 14, 14)) + 1e-3
+    return -2.5 * jax.nn.sigmoid((SMALLEST_STEP - size) / 0.025)
 
 
 def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Description:
-    y, variance, ordinary, carried, weekday, trend, growth, walk = (
+    y, variance, ordinary, carried, weekday, trend, growth, season, walk = (
         np.asarray(values)[: len(job.y)] for values in extras
     )
-    if not GROWS[candidate]:
-        y, trend = y + growth, trend - growth
+    unused = ~GROWS[candidate] * growth + ~SEASONAL[candidate] * season
+    y, trend = y + unused, trend - unused
     rho = float(carried[1:].max(initial=0.0))
     inflation = (1 + rho) / (1 - rho)
     level = _smooth(y, 1 / (variance * inflation), WALKS[candidate] * walk, spans)
     # Averaging on the compressed scale falls short of the mean, so match each regime's total.
     shape = expand(level + trend) + 1e-9
-    fitted = shape * spans.spread(spans.sum(ordinary * job.y) / spans.sum(ordinary * shape))
+    scale = spans.sum(ordinary * job.y) / spans.sum(ordinary * shape)
+    fitted = shape * spans.spread(scale)
 
     mean = spans.mean(job.y)
     expected = expand(level + trend + weekday)
@@ -114,7 +143,9 @@ def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Descrip
     # The score interval of a Poisson mean, with the variance widened.
     width = 1.645**2 * dispersion * inflation / spans.lengths
     reach = np.sqrt(width * (mean + width / 4))
-    first, last = fitted[spans.starts], fitted[spans.ends - 1]
+    # Both sides of a change are told on its own date, so that the calendar has no part in its size.
+    first, ending = fitted[spans.starts], spans.ends - 1
+    last = scale * expand(level[ending] + trend[np.minimum(spans.ends, len(y) - 1)])
     parameters = {
         "estimate": mean,
         "estimate_low": np.clip(mean + width / 2 - reach, 0.0, mean),

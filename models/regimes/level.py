@@ -21,6 +21,7 @@ from regimewatch.models.windows import robust_square, running_median, shift
 # A series whose slow movement dwarfs its noise counts as at least so many independent values.
 FEWEST_INDEPENDENT = 130
 OUTLIER_RUN = 3  # up to this many stray values in a row are outliers, not a regime
+ROUNDS = 8  # of clipping: measurements can be wilder than log counts
 
 
 class Rows(NamedTuple):
@@ -32,7 +33,10 @@ def inputs(job: Job) -> Inputs:
     """A regime may differ in level or in noise, so each way gets half the odds."""
     length = len(job.y)
     shortest = OUTLIER_RUN + 1 if length < 50 else 2 * OUTLIER_RUN
-    return Inputs(standardized(job.y), _time(job), shortest, one_change_in(length) - np.log(2))
+    # Scaled so that one wild value does not squeeze the others into rounding error.
+    y = job.y - np.median(job.y)
+    y /= np.quantile(np.abs(y), 0.9) or np.abs(y).max() or 1.0
+    return Inputs(np.clip(y, -1e4, 1e4), _time(job), shortest, one_change_in(length) - np.log(2))
 
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
@@ -66,8 +70,8 @@ def _evidences(sums: Moments, scale: Array) -> tuple[Array, Array]:
     linear = jnp.maximum(flat - shrink * rise, 0.0)
     occam = -0.5 * jnp.log1p(weight / scale)
     return (
-        occam + noise_evidence(sums.count, flat, 1.0, scale),
-        2 * occam + noise_evidence(sums.count, linear, 1.0, scale),
+        occam + noise_evidence(sums.n, flat, 1.0, scale),
+        2 * occam + noise_evidence(sums.n, linear, 1.0, scale),
     )
 
 
@@ -75,7 +79,7 @@ def _outlier_weights(y: Array) -> Array:
     """1, or less for a value far from its neighbours: its square then counts as 2.5 sd."""
     step = y - shift(y, 1)
     local = running_median(step**2, 14, stride=2) / 0.455  # the median of a chi-squared
-    noise = jnp.fmax(local, robust_square(step)) / 2 + 1e-12
+    noise = jnp.fmax(local, robust_square(step, ROUNDS)) / 2 + 1e-12
     stray = (y - running_median(y, OUTLIER_RUN)) ** 2
     return jnp.minimum(2.5**2 * noise / stray, 1.0)
 
@@ -91,7 +95,7 @@ def _variogram(y: Array, length: Array) -> tuple[Array, Array, Array]:
     lags = jnp.stack([1, (far + 1) // 2, far, *cycles])[:, None]
     steps = y.at[jnp.arange(len(y)) + lags].get(mode="fill", fill_value=jnp.nan) - y
     steps -= jnp.nanmedian(steps, axis=1, keepdims=True)
-    noise = robust_square(steps[0]) / 2 + 1e-8
+    noise = robust_square(steps[0], ROUNDS) / 2 + 1e-8
     squares = jnp.nan_to_num(jnp.nanmedian(steps**2, axis=1)) + noise / 10  # lest ties give 0
     ratios = jnp.maximum(squares / squares[0] - 2.5 / jnp.sqrt(length), 1.0)  # less their error
     return noise, ratios[1:3].max(), ratios[2:].min()

@@ -15,7 +15,7 @@ from regimewatch.models.windows import totals
 class Moments(NamedTuple):
     """Sums of products."""
 
-    count: Array
+    n: Array
     cc: Array
     cx: Array
     xx: Array

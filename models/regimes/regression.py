@@ -87,8 +87,8 @@ def _local_variance(y: Array, x: Array) -> Array:
 def evidence(start: Rows, end: Rows) -> Array:
     sums = end.sums.since(start.sums)
     squares, occam = solve(sums, jnp.where(start.scaled, 1.0, WIDE_PRIOR))
-    known = -0.5 * (squares + sums.count * jnp.log(2 * jnp.pi))
-    own = noise_evidence(sums.count, squares, 1.0, jnp.asarray(WIDE_PRIOR))
+    known = -0.5 * (squares + sums.n * jnp.log(2 * jnp.pi))
+    own = noise_evidence(sums.n, squares, 1.0, jnp.asarray(WIDE_PRIOR))
     return occam + jnp.where(start.scaled, known, own) + end.log_scale - start.log_scale
 
 

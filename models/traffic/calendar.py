@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from regimewatch.models.traffic.growth import fit_rises
 from regimewatch.models.windows import (
     last_present,
     mean_or,
@@ -19,20 +20,30 @@ from regimewatch.models.windows import (
 )
 
 
-def calendar_effect(y: Array, year: float) -> tuple[Array, Array]:
-    """What the time of year adds to each period, and the variance of that for one year."""
+def calendar_effect(y: Array, line: Array, year: float) -> tuple[Array, Array, Array]:
+    """What events add, what seasons add, and the variance of both in any one year.
+
+    `line` is the shape of growth, which was estimated without regard to seasons.
+    """
     if not year:
-        return jnp.zeros_like(y), jnp.zeros_like(y)
-    month, few_days = max(round(year / 13), 1), round(year / 365)
-    level = running_median(y, month, stride=max(month // 7, 1))
-    events = _events(window_mean(y - level, few_days, few_days) + 0 * y, year, 4 * few_days)
-    seasons = _seasons(y - events, level, year, month)
-    # Holidays differ from year to year in depth, and by some days in date.
-    return events + seasons, window_mean(events**2, 4 * few_days, 4 * few_days) / 4
+        return jnp.zeros_like(y), jnp.zeros_like(y), jnp.zeros_like(y)
+    median = running_median(y, _month(year), stride=max(_month(year) // 7, 1))
+    days = 4 * round(year / 365)
+    events = _events(y - median, year, days)
+    y -= events
+    tilt, wave = _tilt_and_wave(y, line, year)
+    terms = _terms(y - tilt, median - tilt, year)
+    season = tilt + jnp.where(last_present(y) > 2.9 * year, terms, wave)
+    # Holidays and terms differ from year to year in depth, and by some days in date.
+    edges = shift(season, days, 0.0) - shift(season, -days, 0.0)
+    edges *= (jnp.arange(len(y)) >= days) & (jnp.arange(len(y)) < len(y) - days)
+    return events, season, (window_mean(events**2, days, days) + edges**2) / 4
 
 
 def _events(passing: Array, year: float, run: int) -> Array:
     """Dips and peaks of less than a month that recur, such as Christmas."""
+    # The median first, or two chance spikes a year apart would make a holiday.
+    passing = window_mean(running_median(passing, run // 4), run // 4, run // 4) + 0 * passing
     agreed, years = _consensus(passing, year)
     # Keep what stands out from the years' disagreement, on its own days or over a longer run.
     both = jnp.stack([agreed, passing - agreed])
@@ -42,27 +53,46 @@ def _events(passing: Array, year: float, run: int) -> Array:
     return agreed * jnp.clip((agreed_by**2 / chance).max(axis=0) / bar - 1, 0.0, 1.0)
 
 
-def _seasons(y: Array, level: Array, year: float, month: int) -> Array:
-    """The slow rise and fall over the year, if the years agree on one."""
-    half_year, week = round(year / 2), month // 8
-    rest = (window_mean(y, week, week) + level) / 2
+def _terms(y: Array, median: Array, year: float) -> Array:
+    """Seasons of any shape, on which three or more years can vote."""
+    half_year, week = round(year / 2), _month(year) // 8
+    rest = (window_mean(y, week, week) + median) / 2 + 0 * y
     # Near either end, the nearest whole year stands in for the year around a date.
     middle = jnp.clip(jnp.arange(len(y)), half_year, last_present(y) - half_year + 1)
-    rest += 0 * y - window_mean(rest + 0 * y, half_year, half_year - 1)[middle]
+    rest -= window_mean(rest, half_year, half_year - 1)[middle]
     agreed, years = _consensus(rest, year)
-    voters = jnp.mean(years)
-    # With two years, a sharp edge in the consensus may be one year's step.
-    blurred = window_mean(window_mean(agreed, month, month), month, month)
-    shape = jnp.where(voters >= 2.9, window_mean(agreed, week, week), blurred)
+    least = jnp.where(jnp.mean(years) >= 4, 0.6, 0.0)  # the median of so many does little harm
+    # One year's step still nudges the median. Blur that, and keep only the edges that stand out.
+    blurred = window_mean(agreed, 5 * week, 5 * week)
+    detail = window_mean(agreed, week, week) - blurred
+    stands_out = window_mean(detail**2, 5 * week, 5 * week) / (robust_square(detail) + 1e-12)
+    shape = blurred + detail * jnp.clip(stands_out - 1.5, 0.0, 1.0)
+    return jnp.maximum(_agreement(rest, year), least) * shape
 
-    rise = rest - shift(rest, month)
+
+def _tilt_and_wave(y: Array, line: Array, year: float) -> tuple[Array, Array]:
+    """What the growth is off by, and a smooth season: with two years, an edge may be a step."""
+    angle = 2 * jnp.pi * jnp.arange(len(y)) / year * jnp.array([[1], [2]])
+    waves, reach = jnp.vstack([jnp.sin(angle), jnp.cos(angle)]), _month(year) // 2
+    blend = fit_rises(y, jnp.vstack([line, waves]), reach).blend * (last_present(y) > 1.9 * year)
+    trust = _agreement(window_mean(y, reach, reach) + 0 * y, year)
+    return blend[0] * line, trust * (blend[1:] @ waves)
+
+
+def _agreement(smooth: Array, year: float) -> Array:
+    """From 0 to 1: how surely a year's monthly rises repeat those of the year before."""
+    rise = smooth - shift(smooth, _month(year))
+    rise -= mean_or(rise, 0.0)
     reach = 1.5 * jnp.sqrt(robust_square(rise))
     rise = jnp.clip(rise, -reach, reach)
     products = rise * shift(rise, round(year))
-    agreement = mean_or(products, 0.0) / (mean_or(rise**2, 0.0) + 1e-12)
-    error = jnp.sqrt(month / (jnp.sum(~jnp.isnan(products)) + 1))
-    least = jnp.where(voters >= 4, 0.6, 0.0)  # the median of so many years does little harm
-    return shape * jnp.clip(agreement / error - 1.5, least, 1.0)
+    correlation = mean_or(products, 0.0) / (mean_or(rise**2, 0.0) + 1e-12)
+    error = jnp.sqrt(_month(year) / (jnp.sum(~jnp.isnan(products)) + 1))
+    return jnp.clip(2 * (correlation / error - 1), 0.0, 1.0)
+
+
+def _month(year: float) -> int:
+    return max(round(year / 13), 1)
 
 
 def _consensus(values: Array, year: float) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from jax import Array
 
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.calendar import calendar_effect
-from regimewatch.models.traffic.growth import growth_rate
+from regimewatch.models.traffic.growth import growth_effect
 from regimewatch.models.traffic.noise import estimate_noise
 from regimewatch.models.traffic.scale import gain
 from regimewatch.models.traffic.weekdays import weekday_effect
@@ -23,7 +23,8 @@ class Cleaned(NamedTuple):
     carried: Array  # the correlation with the last observation's noise
     weekday: Array
     trend: Array  # the calendar and the overall growth
-    growth: Array
+    growth: Array  # two parts of `trend` that a candidate may do without
+    season: Array
     walk: Array  # the unit of the variance of the level's step into this observation
 
 
@@ -37,17 +38,22 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     response = gain(window_mean(grid, cadence.spike, cadence.spike))
     tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
     response /= mean_or(response + 0 * tracked, 1.0)
-    growth = jnp.cumsum(response) * growth_rate(tracked, cadence.spike)
-    calendar, calendar_variance = calendar_effect(tracked - growth, cadence.year)
-    calendar *= jnp.minimum(response, 1.0)
+    line = jnp.cumsum(response) / (26 * cadence.spike)  # in years, roughly
+    growth = growth_effect(tracked, line, cadence.spike)
+    calendar = calendar_effect(tracked - growth, line, cadence.year)
+    events, season, calendar_variance = jnp.minimum(response, 1.0) * jnp.stack(calendar)
 
-    noise = estimate_noise(grid - weekday - calendar, weekday + calendar, cadence)
+    noise = estimate_noise(grid - weekday - events - season, weekday + events + season, cadence)
     wide = noise.variance + noise.outlying + calendar_variance
     rho = noise.persistence
     long_run = mean_or(noise.variance + 0 * tracked, 1.0) * (1 + rho) / (1 - rho)
     walk = long_run * (response**2 + 1e-4)
-    by_period = jnp.stack([noise.variance, wide, weekday, calendar + growth, growth, walk])
-    variance, wide, weekday, trend, growth, walk = by_period.at[:, slots].get(mode="fill")
+    by_period = jnp.stack(
+        [noise.variance, wide, weekday, events + season + growth, growth, season, walk]
+    )
+    variance, wide, weekday, trend, growth, season, walk = by_period.at[:, slots].get(mode="fill")
     gap = periods - shift(periods, 1)
     rest = y - weekday - trend
-    return Cleaned(rest, wide, variance / wide, rho**gap, weekday, trend, growth, gap * walk)
+    return Cleaned(
+        rest, wide, variance / wide, rho**gap, weekday, trend, growth, season, gap * walk
+    )

@@ -1,46 +1,61 @@
-"""Steady growth: the line that a series climbs along between its steps."""
+"""The smooth curves that a series follows between its steps."""
+
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
+from jax.scipy.sparse.linalg import cg
 
+from regimewatch.models.traffic.scale import gain
 from regimewatch.models.windows import robust_square, shift, window_mean
 
-SMALL_STEP = 0.18
+SMALL_STEP = 0.18  # in logs
 
 
-def growth_rate(y: Array, reach: int) -> Array:
-    """The rise in a period. Steps show as outliers among the rises from window to window."""
-    mean = window_mean(y, reach, reach) + 0 * y
+class Rises(NamedTuple):
+    """A fit to the rises from one window to the next, in which steps are outliers."""
+
+    blend: Array  # of the shapes
+    stray: Array  # what it leaves of each rise
+    spread: Array  # the variance of that, steps aside
+
+
+def fit_rises(y: Array, shapes: Array, reach: int) -> Rises:
+    """Fit the rows of `shapes` to `y`, with windows that extend `reach` to each side."""
+    means = window_mean(jnp.vstack([y, shapes + 0 * y]), reach, reach) + 0 * y
+    rises = means - shift(means, 2 * reach + 1)
+    seen = ~jnp.isnan(rises[0])
+    rise, expected = jnp.nan_to_num(rises[0]), jnp.nan_to_num(rises[1:])
+
+    def refine(_: int, last: Rises) -> Rises:
+        weight = seen * jnp.maximum(1 - last.stray**2 / (12 * last.spread + 1e-12), 0.0) ** 2
+        products = jnp.sum(weight * expected[:, None] * expected, axis=-1)
+        products += 1e-6 * jnp.eye(len(shapes))
+        blend = cg(products, jnp.sum(weight * expected * rise, axis=-1), maxiter=len(shapes))[0]
+        stray = rise - blend @ expected
+        return Rises(blend, stray, 1.3 * (weight @ stray**2) / (weight.sum() + 1e-9))
+
+    start = Rises(jnp.zeros(len(shapes)), rise, robust_square(rises[0]))
+    fitted: Rises = jax.lax.fori_loop(0, 5, refine, start)  # Tukey's biweight
+    return fitted
+
+
+def growth_effect(y: Array, line: Array, reach: int) -> Array:
+    """The multiple of `line` that fits `y`, with a new level after each likely step."""
     lag = 2 * reach + 1
-    noise = robust_square(y - mean)
-    limit = 3 * jnp.sqrt(noise)
-    rise = mean - shift(mean, lag)
-
-    def refine(_: int, state: tuple[Array, Array]) -> tuple[Array, Array]:
-        slope, spread = state
-        weight = jnp.maximum(1 - (rise - slope) ** 2 / (12 * spread + 1e-12), 0.0) ** 2  # Tukey's
-        total = jnp.nansum(weight) + 1e-9
-        slope = jnp.nansum(weight * rise) / total
-        return slope, 1.3 * jnp.nansum(weight * (rise - slope) ** 2) / total
-
-    slope, spread = jax.lax.fori_loop(0, 6, refine, (jnp.zeros(()), robust_square(rise)))
-
-    # Cut wherever a step may be, and fit one slope through the stretches that are left.
+    _, stray, spread = fit_rises(y, line[None], reach)
+    mean = window_mean(y, reach, reach) + 0 * y
     # Several steps inflate the spread of the rises, but not the noise within a window.
-    bar = jnp.minimum(8 * spread, jnp.maximum(35 * noise / lag, SMALL_STEP**2))
-    stepping = shift((rise - slope) ** 2 > bar, -reach, False)
-    fitted = _common_slope(mean + jnp.clip(y - mean, -limit, limit), stepping)
+    noise = robust_square(y - mean)
+    bar = jnp.minimum(8 * spread, jnp.maximum(35 * noise / lag, (SMALL_STEP * gain(mean)) ** 2))
+    stepping = shift(stray**2 > bar, -reach, False)
+
+    used, stretch = ~stepping & ~jnp.isnan(y), jnp.cumsum(stepping)
+    sums = jax.ops.segment_sum(jnp.stack([used, used * line], axis=1), stretch, len(y) + 1)
+    centred = used * (line - sums[stretch, 1] / jnp.maximum(sums[stretch, 0], 1))
+    limit = 3 * jnp.sqrt(noise)
+    tamed = jnp.nan_to_num(mean + jnp.clip(y - mean, -limit, limit))
     # Between a few windows, a rise may as well be a step.
-    return fitted * jnp.clip(jnp.sum(~jnp.isnan(rise)) / lag / 2 - 1, 0.0, 1.0)
-
-
-def _common_slope(y: Array, cuts: Array) -> Array:
-    """The least-squares slope, with a level of its own for each stretch between cuts."""
-    used = ~cuts & ~jnp.isnan(y)
-    time, y, stretch = jnp.arange(len(y)) * used, jnp.where(used, y, 0.0), jnp.cumsum(cuts)
-    count, times = jax.ops.segment_sum(jnp.stack([used, time], axis=1), stretch, len(y) + 1)[
-        stretch
-    ].T
-    centred = used * (time - times / jnp.maximum(count, 1))
-    return (centred @ y) / (centred @ centred + 1.0)
+    trust = jnp.clip(jnp.sum(~jnp.isnan(y)) / lag / 2 - 1.5, 0.0, 1.0)
+    return trust * line * jnp.dot(centred, tamed) / (jnp.dot(centred, centred) + 1e-6)

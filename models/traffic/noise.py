@@ -31,7 +31,9 @@ class Noise(NamedTuple):
 def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     """The noise in `y`, from which `season` has been taken out."""
     level = running_median(y, cadence.dip) + 0 * y
-    floor = poisson_variance(level + season) + LEAST_NOISE**2
+    # The median of very small counts is 0 by chance, and their mean is blurred at a step.
+    levels = jnp.stack([level, window_mean(y, ERA // 2, ERA // 2)]) + season
+    floor = poisson_variance(levels).max(axis=0) + LEAST_NOISE**2
     step = y - _last_seen(y)
     local = running_median(step**2, ERA // 2, stride=2) / 0.455  # the median of a chi-squared
     rough = jnp.fmax(jnp.fmax(local, robust_square(step)) / 2, floor)

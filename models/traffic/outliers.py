@@ -19,7 +19,9 @@ def outlying_variance(y: Array, level: Array, variance: Array, cadence: Cadence)
     # Just past a step, a centred median is still drawn to the old side. The one ahead is not.
     around = jnp.stack([level, shift(level, cadence.dip), shift(level, -cadence.dip)])
     bursts = 2 * _excess(y - jnp.nanmax(around, axis=0), BURST, variance)
-    dips = 4 * _excess(jnp.minimum(level, _recovery(y, cadence)) - y, OUTLYING, variance)
+    low = jnp.nanmin(around, axis=0)
+    passed = _excess(low - _recovery(y, cadence), OUTLYING, variance) == 0
+    dips = 4 * passed * _excess(low - y, OUTLYING, variance)
     return jnp.maximum(bursts, _spikes(y, variance, cadence)) + dips
 
 
@@ -39,7 +41,7 @@ def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
         return jnp.stack([size, before]), size
 
     sizes = jax.lax.scan(decay, jnp.zeros(2), jnp.stack([y, peak, earlier], axis=1))[1]
-    return 8 * sizes**2
+    return 4 * sizes**2
 
 
 def _recovery(y: Array, cadence: Cadence) -> Array:

@@ -18,7 +18,8 @@ def compress(counts: Floats) -> Floats:
 
 def expand(level: Floats) -> Floats:
     """The model's scale in counts."""
-    return np.maximum(KNEE * np.sinh(np.maximum(level, 0.0) / 2) ** 2 - OFFSET, 0.0)
+    counts: Floats = KNEE * np.sinh(np.maximum(level, 0.0) / 2) ** 2 - OFFSET
+    return np.maximum(counts, 0.0)
 
 
 def gain(level: Array) -> Array:

@@ -84,7 +84,7 @@ def test_counts_is_a_normal_density_of_ar1_noise_on_a_random_walk(start, end):
     rho, outlying = carried[1:], variance * (1 - ordinary)
     whitened = (y[1:] - rho * y[:-1]) / (1 - rho)
     noise = (variance * ordinary)[1:] * (1 - rho**2) + outlying[1:] + rho**2 * outlying[:-1]
-    for candidate in (1, 4, 7):
+    for candidate in (3, 5, 8):
         walked = variance[0] + np.cumsum(counts.WALKS[candidate] * walk[1:])
         covariance = np.minimum.outer(walked, walked) + np.diag(noise / (1 - rho) ** 2)
         expected = stats.multivariate_normal(np.full(len(rho), y[0]), covariance).logpdf(whitened)
