@@ -14,6 +14,9 @@ from typing import Literal
 from regimewatch.tasks.alerts.rule import Rule
 from regimewatch.tasks.alerts.state import Label, Tracked
 
+STRAGGLERS = 3  # times the usual slack, within which a page joins a site-wide event
+OUTGROWN = 5  # times the pages that an announcement spoke of, at which it is given a second
+
 
 @dataclass(frozen=True)
 class Event:
@@ -82,14 +85,16 @@ class Site:
         date: Label = median_low(member.date for member in members)
         ids = {member.changepoint_id for member in members}
         # A page's second step belongs only if the first's announcement already took it in.
-        covered = {member.watch: member.covered_through for member in members}
+        covered = {m.watch: m.covered_through for m in members if m.missing_since is None}
+        # Among a whole site's pages, a few will always be dated weeks off.
+        reach = STRAGGLERS if len(covered) >= self.quorum else 1
         return [
             change
             for change in changes
             if change.event_id is None
             and change.changepoint_id not in ids
             and change.direction == members[0].direction
-            and change.earliest - (slack := self.rules[change.watch].slack) <= date
+            and change.earliest - (slack := reach * self.rules[change.watch].slack) <= date
             and date <= change.latest + slack
             and change.date <= (covered.get(change.watch) or change.date)
         ]
@@ -97,10 +102,13 @@ class Site:
     def _grow(
         self, event_id: str, joiners: list[Tracked], unsure: list[Tracked]
     ) -> Iterator[Event]:
-        """Late joiners send nothing, unless what was told of a page or two proves site-wide."""
+        """Late joiners send nothing, unless the event has far outgrown its one announcement."""
         members = self.events[event_id]
-        pages = {member.watch for member in members}
-        if len(pages) < self.quorum <= len(pages | {change.watch for change in joiners}):
+        announced = {member.covered_through for member in members if member.announced_on}
+        nights = {member.announced_on for member in members if member.announced_on}
+        told = {member.watch for member in members if member.covered_through in announced}
+        pages = {change.watch for change in (*members, *joiners)}
+        if len(nights) == 1 and len(pages) >= max(self.quorum, OUTGROWN * len(told)):
             yield self._announce(event_id, joiners, unsure)
         else:
             self._join(event_id, joiners, confirm=True)

@@ -11,6 +11,7 @@ from regimewatch.tasks.alerts.state import Label, Tracked
 from regimewatch.tasks.wording import COUNT_MODELS
 
 SMALL_PENALTY = 1000  # how many times less doubt a small change may leave
+SMALL_GROWTH = 0.07  # the largest chance step grows with the pages searched: by half for 300
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Rule:
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
         doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
         small = min(bar.small, thresholds.min_size or bar.small)
-        if size(change) < small:
+        if size(change) < small * pages**SMALL_GROWTH:
             doubt /= SMALL_PENALTY
         return (
             1 - change.probability <= doubt

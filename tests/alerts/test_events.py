@@ -54,6 +54,26 @@ def test_what_began_as_one_page_is_told_once_more_if_it_proves_site_wide():
     assert night(123, falling(range(200))) == []
 
 
+def test_an_event_that_far_outgrows_its_announcement_is_told_once_more():
+    night = site(300)
+    sent = [night(days, falling(range(pages))) for days, pages in enumerate([10, 40, 55, 300], 110)]
+    assert [len(messages) for messages in sent] == [1, 0, 1, 0]
+
+
+def test_a_straggler_joins_a_site_wide_event_but_a_second_shared_step_is_news():
+    night = site(10)
+    night(110, falling(range(8)))
+    assert night(125, falling(range(8)) | falling([9], at=115)) == []
+    again = {page: [*steps, step(118)] for page, steps in falling(range(8)).items()}
+    assert len(night(126, again | falling([9], at=115))) == 1
+
+
+def test_one_page_among_many_must_move_further_than_a_watch_alone():
+    slight = {0: [step(100, 0.9999, right=76)]}
+    assert len(site(1)(110, slight)) == 1
+    assert site(300)(110, slight) == []
+
+
 def test_a_page_that_moves_apart_from_the_event_is_news():
     night = site(10)
     night(110, falling(range(8)))
