@@ -63,7 +63,7 @@ def many(_):
     others = peers.skchange_counts, peers.ruptures_kernel
     beside("detect_many, for each of 1,000", warm(rw.detect_many, frame) / 1000, others, arrays)
     ragged = {name: y[: 300 + name * 7 // 10] for name, y in frame.items()}
-    print(f"  of 300 to 1,000 days: {warm(rw.detect_many, ragged):.1f} ms")
+    print(f"  for each of 1,000 of 300 to 1,000 days: {warm(rw.detect_many, ragged):.1f} ms")
 
 
 def models(_):

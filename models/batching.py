@@ -1,6 +1,5 @@
 """Runs many series through the engine: padded to a few sizes, and stacked where that is faster."""
 
-import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -21,12 +20,14 @@ from regimewatch.models.regimes.model import Inputs, Model, Statistics
 
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
-    *((nodes, nodes) for nodes in (128, 256, 512, 1024)),
+    *((nodes, nodes) for nodes in (80, 192, 448, 1024)),
     *((4096, band) for band in (128, 512, 2048)),
     *((16_384, band) for band in (128, 512)),
 )
 MOST_NODES = RESOLUTIONS[-1][0]
+SMALLEST_SIZE = 128
 ACCELERATOR_CELLS = 2**28  # series times padded length times nodes, in one launch
+MOST_IN_A_LAUNCH = 2048
 
 
 class Query(NamedTuple):
@@ -76,7 +77,7 @@ def answer(queries: Sequence[Query]) -> list[Answer]:
 
 def padded_size(length: int) -> int:
     """The next of 128, 256, 512, 768, 1024, 1536, 2048, ... that leaves room for the end."""
-    power = max(128, 1 << length.bit_length())
+    power = max(SMALLEST_SIZE, 1 << length.bit_length())
     return power * 3 // 4 if power >= 1024 and length < power * 3 // 4 else power
 
 
@@ -84,7 +85,7 @@ def _finer(query: Query, posterior: Posterior) -> Query | None:
     """The query at the resolution to try next, if this one was too coarse and there is one."""
     nodes, band = posterior.pairs.shape
     # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
-    needed = 0.0 if query.blocks else float(posterior.nodes_needed)
+    needed = 0.0 if query.blocks else 1.1 * float(posterior.nodes_needed)
     if needed <= nodes and not posterior.band_full:
         return None
     if not posterior.band_full:
@@ -100,17 +101,23 @@ def _shape(query: Query) -> _Shape:
     size = padded_size(max(len(query.inputs.y), query.inputs.span))
     layers = max(8, 1 << (query.blocks - 1).bit_length()) if query.blocks else 0
     nodes, band = (max(count, 8 * layers) for count in query.resolution)
-    if band >= size:  # every boundary is a node
+    if max(band, SMALLEST_SIZE) >= size:  # every boundary is a node
         nodes = band = size
     return _Shape(query.model, query.inputs.flavour, size, Layout(min(nodes, size), band, layers))
 
 
+def launch_width(shape: _Shape, count: int) -> int:
+    """Series in one launch. One fills a CPU core's caches, and a GPU takes thousands."""
+    if device.current().platform == "cpu":
+        return 1
+    cells = shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
+    wanted = next((width for width in (1, 16, 256) if width >= count), MOST_IN_A_LAUNCH)
+    return min(wanted, max(ACCELERATOR_CELLS // cells, 1))
+
+
 def _run(shape: _Shape, queries: Sequence[Query]) -> Iterator[Answer]:
-    """On a CPU, one series fills the caches, so each core takes its own. A GPU takes thousands."""
-    target, width = device.current(), 1
-    if target.platform != "cpu":
-        cells = shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
-        width = min(16 ** math.ceil(math.log(len(queries), 16)), max(ACCELERATOR_CELLS // cells, 1))
+    """Launch from several threads: for the CPU's cores, or to fill a GPU while the host works."""
+    target, width = device.current(), launch_width(shape, len(queries))
     chunks = [queries[first : first + width] for first in range(0, len(queries), width)]
 
     def launch(chunk: Sequence[Query]) -> list[Answer]:

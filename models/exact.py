@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from regimewatch.models.catalog import model_for
 from regimewatch.models.engine.problem import Posterior
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Change, Fit
-from regimewatch.models.job import Ints, Job
+from regimewatch.models.job import Job
 from regimewatch.models.regimes.model import Description
 from regimewatch.models.spans import Spans
 
@@ -100,46 +100,56 @@ def _too_many(posterior: Posterior) -> bool:
     )
 
 
-def _changes(
-    job: Job, query: Query, answered: Answer, free: Posterior
-) -> tuple[Spans, Description, tuple[Change, ...]]:
-    """The best segmentation. Unless their number is fixed, doubtful changes are left out."""
-    posterior, length = answered.posterior, len(job.y)
-    count = int(posterior.regimes) - 1
-    at, margin = np.asarray(posterior.changes)[:count], query.inputs.min_length
+class _Dated(NamedTuple):
+    """A change's date, its 90% interval, and the window in which any change counts as this one."""
+
+    at: int
+    earliest: int
+    latest: int
+    window: tuple[int, int]
+
+
+def _date(query: Query, posterior: Posterior) -> list[_Dated]:
+    """The changes of the best segmentation."""
+    count, margin = int(posterior.regimes) - 1, query.inputs.min_length
+    at = np.asarray(posterior.changes)[:count]
     far_before, earliest, median, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
     # A date's median is nearer the truth than its likeliest value, where it is uncertain.
     if not query.blocks and (np.diff(median) >= (query.min_length or margin)).all():
         at = median
     earliest, latest = np.minimum(earliest, at), np.maximum(latest, at)
-    # A change exists if there is one anywhere near, short of halfway to its neighbours.
-    edges = np.concatenate([[0], at, [length]])
+    # A window reaches a little past the date's far quantiles, but only halfway to a neighbour.
+    edges = np.concatenate([[0], at, [len(query.inputs.y)]])
     first = np.minimum(np.maximum(far_before - margin, (edges[:-2] + at) // 2 + 1), earliest)
     last = np.maximum(np.minimum(far_after + margin, (at + edges[2:]) // 2), latest)
-    certainty = [_certainty(posterior, *ends) for ends in zip(first, last, strict=True)]
-    kept: Ints = np.arange(count)
-    if not query.blocks:
-        kept = kept[np.array(certainty) >= LEAST_CERTAINTY]
-    if posterior is not free:
-        certainty = [_certainty(free, *ends) for ends in zip(first, last, strict=True)]
+    table = np.stack([at, earliest, latest, first, last], axis=1).tolist()
+    return [_Dated(a, b, c, (d, e)) for a, b, c, d, e in table]
 
-    spans = Spans(at[kept], length)
+
+def _changes(
+    job: Job, query: Query, answered: Answer, free: Posterior
+) -> tuple[Spans, Description, tuple[Change, ...]]:
+    """The regimes and their changes. Unless their number is fixed, doubtful ones are left out."""
+    posterior = answered.posterior
+    sure = {own: _certainty(posterior, *own.window) for own in _date(query, posterior)}
+    dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
+    spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
     description = query.model.describe(job, spans, answered.extras, int(posterior.candidate))
     estimate = description.parameters["estimate"]
     left, right = description.sides or (estimate[:-1], estimate[1:])
     changes = tuple(
         Change(
-            at=int(at[k]),
-            earliest=int(earliest[k]),
-            latest=int(latest[k]),
-            probability=chance_within(free, earliest[k], latest[k]),
-            certainty=certainty[k],
-            before=float(estimate[place]),
-            after=float(estimate[place + 1]),
-            left=float(left[place]),
-            right=float(right[place]),
+            at=own.at,
+            earliest=own.earliest,
+            latest=own.latest,
+            probability=chance_within(free, own.earliest, own.latest),
+            certainty=sure[own] if posterior is free else _certainty(free, *own.window),
+            before=float(estimate[k]),
+            after=float(estimate[k + 1]),
+            left=float(left[k]),
+            right=float(right[k]),
         )
-        for place, k in enumerate(kept)
+        for k, own in enumerate(dated)
     )
     return spans, description, changes
 

@@ -21,6 +21,7 @@ from jax.experimental import serialize_executable
 
 from regimewatch.models import device
 
+COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # a sixth faster where the CPU has it
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
 
@@ -50,7 +51,7 @@ def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
 
 
 def _compile(function: Callable[..., Any], arguments: Any, path: Path) -> Callable[..., Any]:
-    compiled = jax.jit(function).lower(*arguments).compile()
+    compiled = jax.jit(function).lower(*arguments).compile(COMPILER_OPTIONS)
     with suppress(OSError):  # a read-only home only costs the next process its time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:

@@ -3,6 +3,8 @@
 import jax.numpy as jnp
 from jax import Array
 
+MEDIAN_SQUARE = 0.455  # of a standard normal value
+
 
 def shift(values: Array, by: int, fill: float = jnp.nan) -> Array:
     """The value `by` places earlier; a negative `by` looks ahead."""
@@ -53,6 +55,11 @@ def running_median(values: Array, half: int, stride: int = 1) -> Array:
     """The median within `half` places: it keeps steps, and drops what passes within `half`."""
     low, high = middle_values(neighbours(values, half, half, stride))
     return (low + high) / 2
+
+
+def local_square(values: Array) -> Array:
+    """The mean square within 14 places, judged by its median."""
+    return running_median(values**2, 14, stride=2) / MEDIAN_SQUARE
 
 
 def last_present(values: Array) -> Array:

@@ -15,6 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from scipy.linalg.lapack import dptsv
+from scipy.special import ndtri
 
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.model import (
@@ -24,7 +25,7 @@ from regimewatch.models.regimes.model import (
     Statistics,
     one_change_in,
 )
-from regimewatch.models.spans import Spans, ratio
+from regimewatch.models.spans import TAIL, Spans, ratio
 from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
@@ -141,7 +142,7 @@ def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Descrip
     stray = job.y - expected * spans.spread(ratio(mean, spans.mean(expected)))
     dispersion = np.maximum(ratio(spans.mean(stray**2), mean), 1.0)
     # The score interval of a Poisson mean, with the variance widened.
-    width = 1.645**2 * dispersion * inflation / spans.lengths
+    width = ndtri(TAIL) ** 2 * dispersion * inflation / spans.lengths
     reach = np.sqrt(width * (mean + width / 4))
     # Both sides of a change are told on its own date, so that the calendar has no part in its size.
     first, ending = fitted[spans.starts], spans.ends - 1

@@ -16,7 +16,7 @@ from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments
 from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
 from regimewatch.models.spans import Spans, interval, ratio, standardized
-from regimewatch.models.windows import robust_square, running_median, shift
+from regimewatch.models.windows import local_square, robust_square, running_median, shift
 
 # A series whose slow movement dwarfs its noise counts as at least so many independent values.
 FEWEST_INDEPENDENT = 130
@@ -78,8 +78,7 @@ def _evidences(sums: Moments, scale: Array) -> tuple[Array, Array]:
 def _outlier_weights(y: Array) -> Array:
     """1, or less for a value far from its neighbours: its square then counts as 2.5 sd."""
     step = y - shift(y, 1)
-    local = running_median(step**2, 14, stride=2) / 0.455  # the median of a chi-squared
-    noise = jnp.fmax(local, robust_square(step, ROUNDS)) / 2 + 1e-12
+    noise = jnp.fmax(local_square(step), robust_square(step, ROUNDS)) / 2 + 1e-12
     stray = (y - running_median(y, OUTLIER_RUN)) ** 2
     return jnp.minimum(2.5**2 * noise / stray, 1.0)
 

@@ -11,6 +11,7 @@ from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
 from regimewatch.models.traffic.scale import gain, poisson_variance
 from regimewatch.models.windows import (
+    local_square,
     mean_or,
     robust_square,
     running_median,
@@ -35,8 +36,7 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     levels = jnp.stack([level, window_mean(y, ERA // 2, ERA // 2)]) + season
     floor = poisson_variance(levels).max(axis=0) + LEAST_NOISE**2
     step = y - _last_seen(y)
-    local = running_median(step**2, ERA // 2, stride=2) / 0.455  # the median of a chi-squared
-    rough = jnp.fmax(jnp.fmax(local, robust_square(step)) / 2, floor)
+    rough = jnp.fmax(jnp.fmax(local_square(step), robust_square(step)) / 2, floor)
     ordinary = jnp.where((y - level) ** 2 < OUTLYING**2 * 1.5 * rough, y, jnp.nan)
     step = ordinary - _last_seen(ordinary)
     step = jnp.where(step**2 < 2 * 4**2 * rough, step, jnp.nan)

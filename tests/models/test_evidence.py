@@ -66,7 +66,7 @@ def test_level_averages_a_flat_and_a_linear_regime(start, end):
     # A smooth curve has no outliers, and gets the priors of the whole series.
     inputs, table, weights = tabulate(np.sin(np.arange(60) / 25), model="level")
     assert (weights[:60] == 1).all()
-    y, time = inputs.y[start:end], stats.zscore(inputs.x[start:end])
+    y, time = stats.zscore(inputs.y)[start:end], stats.zscore(inputs.x[start:end])
     one = np.ones((len(y), 1))
     both = [student(y, one, 1.0, 1.0), student(y, np.c_[one, time], 1.0, 1.0)]
     assert table[0, start, end] == pytest.approx(logsumexp(both) - np.log(2), abs=1e-6)
