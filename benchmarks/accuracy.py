@@ -144,9 +144,7 @@ def main():
     print(f"A move of 0.4 is dated within 60 days: {moved_pairs(seed, 40 * scale)}")
     for length, rough in ((200, True), (2000, False), (2000, True)):
         quiet = unrelated_walks(seed, 15 * scale, length, rough)
-        print(
-            f"Unrelated walks of {length}, {'rough' if rough else 'normal'}, give no change: {quiet}"
-        )
+        print(f"Unrelated walks of {length}, rough={rough}, give no change: {quiet}")
     if arguments.plots:
         plot_reliability(sites, results, arguments.plots / "reliability.png")
     if arguments.data:

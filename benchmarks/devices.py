@@ -70,9 +70,7 @@ def main(count):
     if device.current() != CPU:
         print(f"  device time {device_seconds(jobs):.2f} s", flush=True)
         print(f"  with the work on the host {warm(fit_many, jobs):.2f} s", flush=True)
-        print(
-            f"  peak device memory {device.current().memory_stats()['peak_bytes_in_use'] / 1e9:.1f} GB"
-        )
+        print(f"  peak memory {device.current().memory_stats()['peak_bytes_in_use'] / 1e9:.1f} GB")
     with jax.default_device(CPU):
         print(
             f"  on the CPU, from a tenth of them {10 * warm(fit_many, jobs[: count // 10]):.1f} s"

@@ -94,7 +94,7 @@ def growth(_):
     ):
         small, large = (warm(answer, site(0, n, changes(n)).to_numpy()) for n in (10_000, 100_000))
         print(
-            f"{title}: {small * 1000:.0f} ms at 10,000, {large * 1000:.0f} at 100,000: {large / small:.1f} times"
+            f"{title}: {small:.3f} s at 10,000, {large:.3f} at 100,000: {large / small:.1f} times"
         )
         script = f"from benchmarks.speed import *; answer(site(0, 100_000, {changes(100_000)}))"
         print(f"  peak {measure(Path.cwd(), sys.executable, '-c', script)[1]:.2f} GB", flush=True)

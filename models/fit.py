@@ -64,11 +64,12 @@ class Fit:
         return pd.DataFrame(
             {
                 "position": self.job.rows[at],
-                "date": index[at],
-                "earliest": index[earliest],
-                "latest": index[latest],
+                "date": index.take(at),
+                "earliest": index.take(earliest),
+                "latest": index.take(latest),
                 "probability": np.array([c.probability for c in self.boundaries], dtype=float),
-            }
+            },
+            copy=False,
         )
 
     @cached_property

@@ -17,11 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import jaxlib
 from jax.experimental import serialize_executable
 
 from regimewatch.models import device
 
-COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # a sixth faster where the CPU has it
+# A sixth faster where the CPU has such vectors.
+COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
 
@@ -77,7 +79,7 @@ def _environment() -> tuple[str, ...]:
     return (
         source.hexdigest(),
         jax.__version__,
-        jax.lib.__version__,
+        jaxlib.__version__,
         platform.node(),
         os.environ.get("XLA_FLAGS", ""),
     )

@@ -19,6 +19,8 @@ from regimewatch.models.windows import (
     window_mean,
 )
 
+TWO_YEARS, THREE_YEARS = 1.9, 2.9  # near enough
+
 
 def calendar_effect(y: Array, line: Array, year: float) -> tuple[Array, Array, Array]:
     """What events add, what seasons add, and the variance of both in any one year.
@@ -31,9 +33,14 @@ def calendar_effect(y: Array, line: Array, year: float) -> tuple[Array, Array, A
     days = 4 * round(year / 365)
     events = _events(y - median, year, days)
     y -= events
-    tilt, wave = _tilt_and_wave(y, line, year)
-    terms = _terms(y - tilt, median - tilt, year)
-    season = tilt + jnp.where(last_present(y) > 2.9 * year, terms, wave)
+    tilt = season = jnp.zeros_like(y)
+    # The padded length settles at compile time what a series is too short for.
+    if len(y) > TWO_YEARS * year:
+        tilt, season = _tilt_and_wave(y, line, year)
+    if len(y) > THREE_YEARS * year:
+        terms = _terms(y - tilt, median - tilt, year)
+        season = jnp.where(last_present(y) > THREE_YEARS * year, terms, season)
+    season += tilt
     # Holidays and terms differ from year to year in depth, and by some days in date.
     edges = shift(season, days, 0.0) - shift(season, -days, 0.0)
     edges *= (jnp.arange(len(y)) >= days) & (jnp.arange(len(y)) < len(y) - days)
@@ -74,7 +81,9 @@ def _tilt_and_wave(y: Array, line: Array, year: float) -> tuple[Array, Array]:
     """What the growth is off by, and a smooth season: with two years, an edge may be a step."""
     angle = 2 * jnp.pi * jnp.arange(len(y)) / year * jnp.array([[1], [2]])
     waves, reach = jnp.vstack([jnp.sin(angle), jnp.cos(angle)]), _month(year) // 2
-    blend = fit_rises(y, jnp.vstack([line, waves]), reach).blend * (last_present(y) > 1.9 * year)
+    blend = fit_rises(y, jnp.vstack([line, waves]), reach).blend * (
+        last_present(y) > TWO_YEARS * year
+    )
     trust = _agreement(window_mean(y, reach, reach) + 0 * y, year)
     return blend[0] * line, trust * (blend[1:] @ waves)
 
