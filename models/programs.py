@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import jaxlib
+import jaxlib.version
 from jax.experimental import serialize_executable
 
 from regimewatch.models import device
@@ -79,7 +79,7 @@ def _environment() -> tuple[str, ...]:
     return (
         source.hexdigest(),
         jax.__version__,
-        jaxlib.__version__,
+        jaxlib.version.__version__,
         platform.node(),
         os.environ.get("XLA_FLAGS", ""),
     )
