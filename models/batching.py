@@ -20,7 +20,7 @@ from regimewatch.models.regimes.model import Inputs, Model, Statistics
 
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
-    *((nodes, nodes) for nodes in (80, 192, 448, 1024)),
+    *((nodes, nodes) for nodes in (80, 192, 448, 1024, 1536)),
     *((4096, band) for band in (128, 512, 2048)),
     *((16_384, band) for band in (128, 512)),
 )

@@ -55,11 +55,12 @@ CANDIDATES = (
     Candidate(True, True, 6e-2, 8.0),
 )
 GROWS, SEASONAL, WALKS, COSTS = (np.array(column) for column in zip(*CANDIDATES, strict=True))
-SIZING = 4  # the slowest candidate that can size a step: it looks about six weeks to each side
+SIZING = 4  # the candidate that sizes a step by what lasts: it looks six weeks to each side
 # The odds of a step in a series that drifts; see `_favour`. All but MOST_ODDS are on the log scale.
-FAST_DRIFT = 0.0004  # a variance for each period
-MOST_ODDS = 0.33
+FAST_DRIFT = 0.00025  # a variance for each period
+MOST_ODDS = 0.6
 SMALLEST_STEP = 0.14
+LASTING_STEP = 0.165
 LARGEST_ERROR = 0.115
 
 evidence = kalman.evidence
@@ -116,11 +117,14 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
 
 
 def _trifling(rows: kalman.Rows, y: Array) -> Array:
-    """How much less likely a step is a priori, in logs, where it would be a small one."""
-    size = jnp.abs(rows.here.score) / (rows.here.information + 1e-9)
-    size = size[np.maximum(np.arange(len(CANDIDATES)), SIZING)]
+    """How much less likely a step is a priori, in logs, where little of it would last.
+
+    A series that drifts is full of bumps some weeks long, so there more of a step must last.
+    """
+    size = jnp.abs(rows.here.score[SIZING]) / (rows.here.information[SIZING] + 1e-9)
+    least = np.where(WALKS[SIZING] < WALKS, LASTING_STEP, SMALLEST_STEP)[:, None]
     size /= gain(window_mean(y, 14, 14)) + 1e-3
-    return -2.5 * jax.nn.sigmoid((SMALLEST_STEP - size) / 0.025)
+    return -2.5 * jax.nn.sigmoid((least - size) / 0.025)
 
 
 def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Description:
