@@ -114,7 +114,7 @@ def plot_reliability(sites, results, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the series, no peers")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--data", type=Path, default=os.environ.get("REGIMEWATCH_TEST_DATA"))
     parser.add_argument("--plots", type=Path, help="a folder for the pictures")
     arguments = parser.parse_args()

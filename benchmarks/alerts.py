@@ -35,7 +35,7 @@ class Figure(NamedTuple):
 class Trial(NamedTuple):
     """How much to simulate, from which seed, and where the real files are."""
 
-    seed: int = 1
+    seed: int = 2
     share: float = 1.0
     data: Path | None = None
 

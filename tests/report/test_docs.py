@@ -1,31 +1,19 @@
 """The examples in docs/python.md and docs/report.md run."""
 
 import re
-import shlex
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
 
 import pytest
 from matplotlib import pyplot
-from typer.testing import CliRunner
 
 import regimewatch as rw
-from regimewatch.cli.app import app
 from regimewatch.models.options import Options
 from regimewatch.tasks.demo import write_data
-from tests.support.docs import blocks, page
+from tests.support.docs import blocks, page, run_commands
 
 PYTHON = page("python.md")
-
-
-def run_commands(text):
-    lines = "".join(blocks(text, "sh")).splitlines()
-    results = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in lines]
-    assert {line: result.exit_code for line, result in zip(lines, results, strict=True)} == (
-        dict.fromkeys(lines, 0)
-    )
-    return [result.stdout for result in results]
 
 
 @pytest.fixture

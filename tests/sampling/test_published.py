@@ -6,8 +6,8 @@ import pytest
 from matplotlib import pyplot
 
 import regimewatch as rw
-from tests.report.test_docs import blocks, run_commands
 from tests.sampling.test_variational import enumerate_splits
+from tests.support.docs import blocks, page, run_commands
 
 ERAS = {"model": "correlation", "basis": "levels", "errors": "independent"}
 ERAS |= {"blocks": 5, "min_length": 12, "method": "nuts"}
@@ -73,9 +73,9 @@ def test_variational_inference_agrees_with_the_exact_posterior(real_data, name):
 @pytest.mark.slow
 def test_the_docs_page_runs_and_shows_both_differences(real_data, monkeypatch, capsys):
     monkeypatch.chdir(real_data / "published")
-    _, published, best, _ = run_commands("published.md")
+    _, published, best, _ = run_commands(page("published.md"))
     assert "log-likelihood -1097.1" in published and "log-likelihood -453.6" in best
-    exec("\n".join(blocks("published.md", "python")), {})
+    exec("\n".join(blocks(page("published.md"), "python")), {})
     pyplot.close("all")
     rates = list(map(float, capsys.readouterr().out.split()))
     assert rates == pytest.approx([22.8, 32.9, 20.9, 39.5], abs=0.05)
