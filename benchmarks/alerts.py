@@ -2,7 +2,7 @@
 
     python -m benchmarks.alerts [--quick] [--seed N] [--data FOLDER] [PART ...]
 
-The rule in tasks/alerts/rule.py was settled on seed 0. Reported figures use the default seed.
+The rule in tasks/alerts/rule.py was settled on seeds 0 and 1. Figures use seed 2.
 """
 
 import argparse

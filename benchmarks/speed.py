@@ -96,8 +96,12 @@ def growth(_):
         print(
             f"{title}: {small:.3f} s at 10,000, {large:.3f} at 100,000: {large / small:.1f} times"
         )
-        script = f"from benchmarks.speed import *; answer(site(0, 100_000, {changes(100_000)}))"
-        print(f"  peak {measure(Path.cwd(), sys.executable, '-c', script)[1]:.2f} GB", flush=True)
+        # A child's own high-water mark: its resource usage starts from this process's size.
+        script = (
+            f"from benchmarks.speed import *; answer(site(0, 100_000, {changes(100_000)}));"
+            "print(Path('/proc/self/status').read_text().split('VmHWM:')[1].split()[0])"
+        )
+        print(f"  peak {int(subprocess.check_output([sys.executable, '-c', script])) / 1e6:.2f} GB")
 
 
 def real(data):

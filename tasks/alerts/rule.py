@@ -1,6 +1,6 @@
 """How much evidence confirms a change, and how long a change stays news."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,11 @@ DEFAULTS = {
     "counts": Defaults(fall=Bar(0.75, 3, small=0.2), rise=Bar(0.9, 7, small=0.25)),
     "correlation": Defaults(fall=Bar(0.9), rise=Bar(0.9), news_days=730, slack_days=60),
 }
+# In a restless series, many a step is a bump that passes. All but a drastic one must wait.
+RESTLESS = Bar(0.9, 12)
+DRASTIC = 0.5
+NEAR_CHANGES = 0.5 / 365  # the change probability for each observation, beside the changes found
+RECENT = 30  # observations in which a change may still be taking shape
 
 
 class Rule:
@@ -62,6 +67,17 @@ class Rule:
         shortest_regime = self.watched.fit.job.options.min_length or 0
         return self._span(self.defaults.news_days, observations=max(24, 2 * shortest_regime))
 
+    @cached_property
+    def restless(self) -> bool:
+        """Whether the counts' history is full of near-changes, as where traffic drifts."""
+        fit = self.watched.fit
+        settled = len(self.index) - RECENT
+        if fit.model != "counts" or settled < 1:
+            return False
+        told = sum(change.certainty for change in fit.changes if change.at < settled)
+        untold = fit.start_probability[:settled].sum() - told
+        return bool(untold > NEAR_CHANGES * max(settled, 730))
+
     def count(self, first: Label, last: Label) -> int:
         """The number of observations from one date to another, both included."""
         return int(self.index.searchsorted(last, side="right") - self.index.searchsorted(first))
@@ -70,6 +86,8 @@ class Rule:
         """Whether a change is sure and has lasted. One page among many must be surer."""
         thresholds = self.watched.thresholds
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
+        if self.restless and size(change) < DRASTIC:
+            bar = replace(bar, probability=RESTLESS.probability, observations=RESTLESS.observations)
         doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
         small = min(bar.small, thresholds.min_size or bar.small)
         if size(change) < small * pages**SMALL_GROWTH:

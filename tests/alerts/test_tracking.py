@@ -203,6 +203,14 @@ def test_a_small_change_must_be_surer_unless_it_was_asked_for(right, probability
     assert Nights(**thresholds)(fit(130, step(105, probability, right))) == sent
 
 
+def test_in_a_restless_series_only_a_drastic_fall_is_announced_at_once():
+    near_changes = dict.fromkeys([10, 25, 40, 55], 0.4)
+    assert Nights()(fit(103, step(100, right=10), rest=near_changes)) == ["change"]
+    night = Nights()
+    assert night(fit(111, step(100, right=70), rest=near_changes)) == []
+    assert night(fit(112, step(100, right=70), rest=near_changes)) == ["change"]
+
+
 def test_a_rise_in_traffic_must_last_longer_than_a_fall():
     assert Nights()(fit(103, step(100, right=50))) == ["change"]
     night = Nights()
