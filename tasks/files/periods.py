@@ -20,12 +20,16 @@ def infer_period(days: Days) -> Period:
         return "day"
     inner = steps[1:-1] if len(steps) > 3 else steps
     short = np.quantile(inner, 0.05, method="lower")
-    period = next(period for period, length in SHORTEST.items() if short >= length)
+    period = period_lasting(short)
     if period == "week":
         regular = np.quantile(inner, 0.5, method="lower") % 7 == 0
     else:  # as against a few busy days, far apart
         regular = short < 1.3 * SHORTEST[period] or (days == days.astype("M8[M]")).all()
     return period if regular else "day"
+
+
+def period_lasting(days: int) -> Period:
+    return next((period for period, length in SHORTEST.items() if days >= length), "day")
 
 
 def shift(start: np.datetime64, steps: NDArray[np.int64], period: Period) -> Days:

@@ -20,14 +20,16 @@ def days_of(reading):
         *["%d/%m/%Y", "%m/%d/%y", "%d.%m.%y", "%y-%m-%d", "%Y%m%d", "%Y%m%d00", "%d-%b-%y"],
         *["%b %d, %Y", "%A, %B %d, %Y", "%d%b%Y", "%Y-%b-%d", "%Y. %m. %d.", "%Y/%m/%d(%a)"],
         *["%m/%d/%Y 12:00:00 AM", "%Y-%m-%dT00:00:00.000Z", "%a, %d %b %Y 00:00:00 GMT"],
-        "%Y-%m-%d 00:00:00+09:00",
+        *["%Y-%m-%d 00:00:00+09:00", "%d thg %m, %Y"],
     ],
 )
 def test_spellings_of_days(read, spelling):
     assert days_of(read(dated(NEW_YEAR.strftime(spelling)))) == list(NEW_YEAR)
 
 
-@pytest.mark.parametrize("language", ["de", "fr", "es", "pl", "ru", "tr", "ja", "ko", "hu", "fi"])
+@pytest.mark.parametrize(
+    "language", ["de", "fr", "es", "pl", "ru", "tr", "ja", "ko", "hu", "fi", "bg", "hr", "ca"]
+)
 @pytest.mark.parametrize("length", ["short", "medium", "full"])
 def test_dates_in_other_languages_under_an_unknown_name(read, language, length):
     dates = [format_date(day, length, language) for day in NEW_YEAR]
@@ -47,7 +49,9 @@ def test_serials_and_unix_times(read, numbers, header):
     assert days_of(read(dated(numbers, header))) == list(NEW_YEAR)
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m", "%b-%y", "%B %Y", "%Y%m", "%m/%d/%Y", "%d/%m/%Y"])
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m", "%b-%y", "%B %Y", "%Y%m", "%m/%d/%Y", "%d/%m/%Y", "%m.%Y", "%Y.%m"]
+)
 def test_months(read, spelling):
     reading = read(dated(MONTHS.strftime(spelling)))
     assert (days_of(reading), reading.period) == (list(MONTHS), "month")
@@ -82,6 +86,37 @@ def test_other_periods_and_dates_in_parts(read, text, period, expected):
     assert (by_day(reading), reading.period) == (expected, period)
 
 
+@pytest.mark.parametrize("spelling", ["%d-%b-%y", "%y-%b-%d"])
+@pytest.mark.parametrize(
+    "days",
+    [
+        NEW_YEAR,
+        FEBRUARY,
+        MONDAYS,
+        MONTHS[:6],
+        MONTHS + pd.offsets.MonthEnd(),
+        pd.date_range("2019-07-01", periods=5, freq="12MS"),
+        pd.DatetimeIndex(["2024-01-03", "2024-01-19", "2024-01-25", "2024-02-27"]),
+    ],
+    ids=range(7),
+)
+def test_a_short_year_may_stand_on_either_side_of_a_months_name(read, days, spelling):
+    text = dated(days.strftime(spelling))
+    assert days_of(read(text)) == days_of(read(text, day_first=False)) == list(days)
+
+
+def test_a_day_and_a_short_year_that_fit_either_way_are_refused(read, refusal):
+    text = dated(["15-Jan-24", "15-Feb-24", "15-Mar-24"])
+    assert "may be 2015-01-24 or 2024-01-15. Set day_first" in refusal(text)
+    assert [days_of(read(text, day_first=first))[0].year for first in (True, False)] == [2024, 2015]
+
+
+def test_ranges_tell_their_period_where_steps_do_not(read):
+    ranges = ["2024-01-20 - 2024-01-31", "2024-02-01 - 2024-02-29", "2024-03-01 - 2024-03-25"]
+    reading = read(dated(ranges))
+    assert (reading.period, reading.first_whole, reading.last_whole) == ("month", False, False)
+
+
 def test_day_and_month_are_never_guessed(read, refusal):
     text = dated(FEBRUARY.strftime("%d/%m/%Y"))
     message = refusal(text)
@@ -110,6 +145,14 @@ def test_a_damaged_date_is_refused_with_its_row(refusal, cell):
 def test_dates_that_a_spreadsheet_half_converted_are_refused(refusal):
     dates = [f"2024-{day:02}-01" if day <= 12 else f"1/{day}/2024" for day in range(1, 20)]
     assert "day and month swapped" in refusal(dated(dates))
+
+
+def test_a_months_subtotal_is_not_its_first_day(refusal):
+    assert "'2024-01' has no day" in refusal(dated(["2024-01-30", "2024-01-31", "2024-01"]))
+
+
+def test_days_since_1970_are_not_serials(refusal):
+    assert "not a date" in refusal(dated([19723, 19730, 19737]))
 
 
 def test_a_mistyped_year_is_refused(refusal):

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import regimewatch as rw
 from regimewatch.tasks.errors import InputError
 
-DAY_FIRST = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%y"]
-MONTH_FIRST = ["%m/%d/%Y", "%m/%d/%y", "%m/%d/%Y 12:00:00 AM"]
+DAY_FIRST = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%y", "%d-%b-%y"]
+MONTH_FIRST = ["%m/%d/%Y", "%m/%d/%y", "%m/%d/%Y 12:00:00 AM", "%y-%b-%d"]
 PLAIN = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %b %Y", "%B %d, %Y", "%Y-%m-%dT00:00:00Z"]
 MARKS = [("", "."), (",", "."), ("'", "."), ("", ","), (".", ","), ("\u00a0", ",")]
 

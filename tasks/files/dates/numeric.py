@@ -19,8 +19,10 @@ from regimewatch.tasks.files.table import Table
 
 _YEAR_MONTH = r"(19|20)\d\d(0[1-9]|1[0-2])"
 _COMPACT = rf"{_YEAR_MONTH}(0[1-9]|[12]\d|3[01])(([01]\d|2[0-3])([0-5]\d){{0,2}})?(\.0+)?"
+_DOTTED_MONTH = r"(19|20)\d\d\.(0[1-9]|1[0-2])|(0?[1-9]|1[0-2])\.(19|20)\d\d"
 _BARE = r"\d+(\.\d+)?([eE]\+?\d+)?"
 _SERIAL_ZERO = np.datetime64("1899-12-30", "s")
+_SERIAL_OF_1970 = 25_569  # smaller numbers are as likely R's or pandas' days since then
 _ROWS_SEEN = 100_000
 
 
@@ -34,7 +36,8 @@ def number_reader(table: Table, column: int, named: bool) -> Reader | None:
     if not len(texts):
         return None
     name, values = table.header[column], np.asarray(texts.cast(pa.float64()))
-    leads = len(values) > 2 and (column == 0 or not name) and np.isfinite(values).all()
+    is_index = column == 0 or not name or words.is_counter(name)
+    leads = len(values) > 2 and is_index and np.isfinite(values).all()
     step = np.median(np.abs(np.diff(values))) if leads else np.nan
     if "week" in words.units(name) and matches(texts, r"(19|20)\d\d[0-5]\d").all():
         return _year_weeks
@@ -42,11 +45,14 @@ def number_reader(table: Table, column: int, named: bool) -> Reader | None:
         return _compact
     if matches(texts, _YEAR_MONTH).all() and (named or step == 1):
         return _compact
+    if named and matches(texts, _DOTTED_MONTH).all():
+        return read_stamps
     if are_offsets(table, column, texts, values):
         return lambda cells, options: read_offsets(cells, _numbers(cells), options)
     if matches(texts, r"(1\d|2[01])\d\d(\.0+)?").all() and (named or step == 1):
         return _years
-    if 10_000 < values.min() <= values.max() < 80_000 and (named or step in (1, 7, 31)):
+    are_serials = values.min() > 10_000 and _SERIAL_OF_1970 < values.max() < 80_000
+    if are_serials and (named or step in (1, 7, 31)):
         return _serials
     rounded = matches(texts, r"\d\.\d{1,5}E.*").all()  # as a spreadsheet shows 2024013123
     if 1e8 < values.min() <= values.max() < 1e19 and (named or step % 3600 == 0) and not rounded:

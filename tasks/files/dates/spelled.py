@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from regimewatch.tasks.files.dates.ambiguity import choose_order
 from regimewatch.tasks.files.dates.damage import DateError, check_strays, check_swapped
 from regimewatch.tasks.files.dates.months import find_months
 from regimewatch.tasks.files.options import Period, ReadOptions
-from regimewatch.tasks.files.periods import Days, count_periods, infer_period
+from regimewatch.tasks.files.periods import Days
 from regimewatch.tasks.files.remarks import Range
 
 _NUMBERS = re.compile(r"\d+")
@@ -73,17 +74,22 @@ def parse_dates(
         hint = "" if options.day_first is None else ", or change day_first"
         problem = f"is not a date written like the others. Correct the cell{hint}."
         raise DateError(int(np.isnat(nearest).argmax()), problem)
-    yearless = [cell.is_partial and not cell.has_long_year for cell in cells]
-    if year is None and any(yearless):
-        problem = "has no year. Set year to that of the file's earliest date."
-        raise DateError(yearless.index(True), problem)
-    if any(yearless) and not all(yearless):
-        raise DateError(yearless.index(True), "has no year, unlike the others. Correct the cell.")
-    monthly = all(cell.is_partial and cell.has_long_year for cell in cells)
-    days = _choose(valid, stated)
+    lacking = _lacking_part(cells)
+    if lacking == "year" and year is None:
+        raise DateError(0, "has no year. Set year to that of the file's earliest date.")
+    days = choose_order(valid, stated, options.day_first, all(cell.month for cell in cells))
     check_swapped(texts, days)
     check_strays(days)
-    return days, "month" if monthly else period
+    return days, "month" if lacking == "day" else period
+
+
+def _lacking_part(cells: list[_Cell]) -> str | None:
+    """What the dates leave out. One that alone lacks its day may be a month's subtotal."""
+    parts = [("day" if c.has_long_year else "year") if c.is_partial else None for c in cells]
+    if len(set(parts)) > 1:
+        index = next(index for index, part in enumerate(parts) if part)
+        raise DateError(index, f"has no {parts[index]}, unlike the others. Correct the cell.")
+    return parts[0]
 
 
 def _spell_out_periods(texts: list[str], options: ReadOptions) -> tuple[list[str], Period | None]:
@@ -122,10 +128,12 @@ def _orders(texts: list[str], cells: list[_Cell], day_first: bool | None) -> lis
     east_asian = re.search("[月월]", texts[0])
     if east_asian or all(cell.numbers and len(cell.numbers[0]) == 4 for cell in cells):
         return ["ymd"]
-    if day_first or all(cell.month for cell in cells):
+    if day_first:
         return ["dmy"]
-    orders = ["mdy"] if any(cell.has_long_year for cell in cells) else ["mdy", "ymd"]
-    return orders if day_first is False else ["dmy", *orders]
+    year_first = [] if any(cell.has_long_year for cell in cells) else ["ymd"]
+    if all(cell.month for cell in cells):  # then "mdy" and "dmy" are the same
+        return [*year_first, "dmy"] if texts[0][0].isdigit() else ["dmy"]
+    return ["mdy", *year_first] if day_first is False else ["dmy", "mdy", *year_first]
 
 
 def _full_year(year: int) -> int:
@@ -154,31 +162,3 @@ def _running_years(places: NDArray[np.int64], first_year: int) -> NDArray[np.int
     after = np.arange(len(places)) > leaps[0]
     later = after if steps[leaps[0]] < 0 else ~after
     return np.where(len(leaps) == 1, first_year + later, 0)
-
-
-def _choose(readings: list[Days], stated: Range | None) -> Days:
-    """Of several orders that give real dates, the one that alone makes an unbroken calendar."""
-    if stated:
-        first, last = map(np.datetime64, stated)
-        readings = [
-            days for days in readings if first <= days.min() <= days.max() <= last
-        ] or readings
-    best = max(readings, key=_density)
-    for rival in readings:
-        if (differ := rival != best).any() and not _density(best) >= max(0.6, 2 * _density(rival)):
-            index = int(differ.argmax())
-            raise DateError(
-                index,
-                f"may be {best[index]} or {rival[index]}. Set day_first = true if the day comes "
-                "before the month, or false if after.",
-            )
-    return best
-
-
-def _density(days: Days) -> float:
-    """The share of its periods that a reading fills. Yearly rows fall on New Year's Day or Eve."""
-    days = np.unique(days)
-    period = infer_period(days)
-    if period == "year" and not {str(day)[5:] for day in days} <= {"01-01", "12-31"}:
-        period = "month"
-    return len(days) / count_periods(days[0], days[-1], period)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pyarrow.compute as pc
 
 from regimewatch.tasks.files import words
@@ -15,6 +14,7 @@ from regimewatch.tasks.files.dates.spelled import parse_dates
 from regimewatch.tasks.files.dates.timeline import Timeline
 from regimewatch.tasks.files.kinds import CLOCK, HALF_DAY, matches, plain
 from regimewatch.tasks.files.options import ReadOptions
+from regimewatch.tasks.files.periods import Days, period_lasting
 from regimewatch.tasks.files.remarks import stated_range
 from regimewatch.tasks.files.table import Table
 
@@ -43,8 +43,8 @@ def read_stamps(cells: Cells, options: ReadOptions) -> Timeline:
     if timed.any():
         times = pc.replace_substring_regex(texts, _UP_TO_THE_TIME, "")
         stamps = at_times(stamps, pc.if_else(timed, times, "0:00"))
-    last_day = _range_end(ranges[days.argmax()][2]) if are_ranges else None
-    return Timeline(stamps[cells.which], period, last_day)
+    timeline = Timeline(stamps[cells.which], period)
+    return _with_ends(timeline, days, [r[2] for r in ranges], options) if are_ranges else timeline
 
 
 def read_parts(table: Table, year: int, parts: Sequence[int], options: ReadOptions) -> Timeline:
@@ -69,9 +69,11 @@ def _with_year(start: str, end: str) -> str:
     return f"{start} {int(year[0]) - ('dec' in start and 'jan' in end)}"
 
 
-def _range_end(text: str) -> np.datetime64 | None:
+def _with_ends(timeline: Timeline, starts: Days, ends: list[str], options: ReadOptions) -> Timeline:
+    """The longest range tells the period, as a few steps between part periods cannot."""
     try:
-        days, _ = parse_dates([text], ReadOptions(), None)
-    except DateError:
-        return None
-    return np.datetime64(days[0])
+        days, _ = parse_dates(ends, options, None)
+    except DateError:  # as in "Jan 1 - 7, 2025"
+        return timeline
+    longest = (days - starts).astype(int).max() + 1
+    return replace(timeline, period=timeline.period or period_lasting(longest), last_day=days.max())
