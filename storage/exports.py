@@ -69,25 +69,17 @@ def _export(row: Sequence[Any]) -> Export:
     return Export(File(path, digest, size), *rest)
 
 
-def last_whole_dates(db: Connection) -> dict[str, date]:
-    """For each series whose last period may be unfinished, the day before that period's date."""
-    return dict(
-        db.sql(f"""
-            SELECT series, max(last_date - (NOT ends_whole)::INTEGER) AS whole
-            FROM {_MERGED} JOIN export_series USING (export_id)
-            GROUP BY series HAVING whole < max(last_date)
-        """).fetchall()
-    )
-
-
 def partial_dates(db: Connection) -> dict[str, list[date]]:
-    """By series, the periods that an export starts inside of, and that no other has whole."""
+    """By series, the periods that an export starts or ends inside of, and that none has whole."""
     return dict(
         db.sql(f"""
-            WITH listed AS (FROM {_MERGED} JOIN export_series USING (export_id))
-            SELECT series, list(first_date) FROM listed AS part
-            WHERE NOT starts_whole AND NOT EXISTS (
-                FROM listed WHERE series = part.series AND part.first_date
+            WITH listed AS (FROM {_MERGED} JOIN export_series USING (export_id)),
+            parts AS (
+                SELECT series, first_date AS date FROM listed WHERE NOT starts_whole
+                UNION SELECT series, last_date FROM listed WHERE NOT ends_whole
+            )
+            SELECT series, list(date) FROM parts WHERE NOT EXISTS (
+                FROM listed WHERE series = parts.series AND parts.date
                 BETWEEN first_date + (NOT starts_whole)::INTEGER
                 AND last_date - (NOT ends_whole)::INTEGER
             )

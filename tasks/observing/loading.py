@@ -10,7 +10,7 @@ import pandas as pd
 from regimewatch.models.options import Kind
 from regimewatch.storage import observations
 from regimewatch.storage.database import Connection
-from regimewatch.storage.exports import last_whole_dates, partial_dates
+from regimewatch.storage.exports import partial_dates
 from regimewatch.tasks.files.options import Period
 from regimewatch.tasks.periods import known_rows
 from regimewatch.tasks.sources.base import Source
@@ -40,14 +40,10 @@ class Observed:
 
 def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str, Observed]:
     """What each source had published by that night, less periods that may be incomplete."""
-    stored, whole, partial = (
-        observations.stored_sources(db),
-        last_whole_dates(db),
-        partial_dates(db),
-    )
+    stored, partial = observations.stored_sources(db), partial_dates(db)
     found = {
         name: Observed(
-            _columns(observations.read(db, name), whole, partial),
+            _columns(observations.read(db, name), partial),
             source.kind or stored[name].kind,
             stored[name].definition,
             stored[name].period,
@@ -59,15 +55,13 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
     return {name: observed for name, observed in found.items() if observed.series}
 
 
-def _columns(
-    values: pd.DataFrame, whole: Mapping[str, date], partial: Mapping[str, list[date]]
-) -> dict[str, pd.Series]:
+def _columns(values: pd.DataFrame, partial: Mapping[str, list[date]]) -> dict[str, pd.Series]:
     """Each column's whole periods. Those on the same dates share an index."""
     days = values.index.to_numpy("datetime64[D]")
     indexes: dict[bytes, pd.DatetimeIndex] = {}
     series = {}
     for name, column in zip(values.columns, values.to_numpy().T, strict=True):
-        kept = ~np.isnan(column) & (days <= np.datetime64(whole.get(name, date.max)))
+        kept = ~np.isnan(column)
         if name in partial:
             kept &= ~np.isin(days, np.array(partial[name], days.dtype))
         if (key := kept.tobytes()) not in indexes:

@@ -44,6 +44,16 @@ def test_a_held_back_day_returns_with_later_data(observer):
     assert observer.fitted().tolist() == [100, 101, 102, 103]
 
 
+def test_a_held_back_day_stays_out_until_an_export_completes_it(observer):
+    observer.write("a.csv", [100, 101, 40], "2024-03-01", saved="2024-03-03")
+    observer.write("b.csv", [103, 104], "2024-03-04", saved="2024-03-09")
+    observer.night()
+    assert observer.fitted().tolist() == [100, 101, 103, 104]
+    observer.write("c.csv", [101, 102, 103], "2024-03-02", saved="2024-03-09")
+    observer.night()
+    assert observer.fitted().tolist() == [100, 101, 102, 103, 104]
+
+
 def test_a_month_in_progress_is_held_back_however_it_is_dated(observer):
     observer.write("a.csv", pd.Series(900, MONTHS[:6]), saved="2023-06-25")
     observer.night()
