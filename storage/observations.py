@@ -1,5 +1,6 @@
 """The current value of every series on every date, and the values that those replaced."""
 
+import json
 from dataclasses import astuple, dataclass
 from datetime import date
 from typing import Literal
@@ -25,7 +26,7 @@ class StoredSource:
 def stored_sources(db: Connection) -> dict[str, StoredSource]:
     """What each source has been read as, by name."""
     return {
-        name: StoredSource(name, definition, kind, period, tuple(columns))
+        name: StoredSource(name, definition, kind, period, tuple(json.loads(columns)))
         for name, definition, kind, period, columns in db.sql("FROM sources").fetchall()
     }
 
@@ -33,7 +34,10 @@ def stored_sources(db: Connection) -> dict[str, StoredSource]:
 def define(db: Connection, source: StoredSource) -> None:
     """Record what a source is read as from now on."""
     undefine(db, source.source)
-    db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", astuple(source))
+    *fields, columns = astuple(source)
+    # DuckDB 1.0 cannot read a column of lists that are all empty.
+    row = [*fields, json.dumps(columns, ensure_ascii=False)]
+    db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", row)
 
 
 def undefine(db: Connection, source: str) -> None:

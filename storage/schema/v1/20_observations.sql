@@ -4,7 +4,7 @@ CREATE TABLE sources (
     definition VARCHAR NOT NULL, -- What it measures. A new definition starts a new history
     kind VARCHAR NOT NULL, -- price or rate, unless the settings say otherwise
     period VARCHAR NOT NULL, -- What one value covers: day, week, month, quarter or year
-    file_columns VARCHAR[] NOT NULL -- The columns that are read from its files
+    file_columns VARCHAR NOT NULL -- The columns that are read from its files, as a JSON list
 );
 
 -- Every series. A source gives one, or one for each page if it fans out.

@@ -11,15 +11,15 @@ CREATE TABLE launches(date DATE, what VARCHAR);
 CREATE TABLE messages(message_id VARCHAR NOT NULL, "position" INTEGER NOT NULL, raised_on DATE NOT NULL, title VARCHAR NOT NULL, body VARCHAR NOT NULL, chart VARCHAR);
 CREATE TABLE message_alerts(message_id VARCHAR NOT NULL, watch VARCHAR NOT NULL, kind VARCHAR NOT NULL, changepoint_id VARCHAR);
 CREATE TABLE observations(series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE NOT NULL, run_id INTEGER);
-CREATE TABLE outcomes(run_id INTEGER NOT NULL, watch VARCHAR NOT NULL, status VARCHAR NOT NULL, message VARCHAR, series VARCHAR NOT NULL, against VARCHAR, settings VARCHAR NOT NULL, model VARCHAR, basis VARCHAR, "method" VARCHAR, first_date DATE, last_date DATE, observations INTEGER, data_hash VARCHAR, converged BOOLEAN, diagnostics VARCHAR, notes VARCHAR[]);
+CREATE TABLE outcomes(run_id INTEGER NOT NULL, watch VARCHAR NOT NULL, status VARCHAR NOT NULL, message VARCHAR, series VARCHAR NOT NULL, against VARCHAR, settings VARCHAR NOT NULL, model VARCHAR, basis VARCHAR, "method" VARCHAR, first_date DATE, last_date DATE, observations INTEGER, data_hash VARCHAR, converged BOOLEAN, diagnostics VARCHAR, notes VARCHAR);
 CREATE TABLE problems(run_id INTEGER NOT NULL, subject VARCHAR NOT NULL, message VARCHAR NOT NULL);
 CREATE TABLE regime_history(watch VARCHAR NOT NULL, model VARCHAR NOT NULL, start_date DATE NOT NULL, end_date DATE NOT NULL, is_current BOOLEAN NOT NULL, observations INTEGER NOT NULL, estimate DOUBLE, estimate_low DOUBLE, estimate_high DOUBLE, start_earliest DATE, start_latest DATE, start_probability DOUBLE, start_certainty DOUBLE, level_before DOUBLE, level_after DOUBLE, parameters MAP(VARCHAR, DOUBLE), from_run_id INTEGER NOT NULL, until_run_id INTEGER);
 CREATE TABLE revisions(series VARCHAR NOT NULL, date DATE NOT NULL, "value" DOUBLE NOT NULL, run_id INTEGER, replaced_by INTEGER, replaced_at TIMESTAMP NOT NULL);
 CREATE TABLE runs(run_id INTEGER NOT NULL, as_of DATE NOT NULL, started_at TIMESTAMP NOT NULL, finished_at TIMESTAMP, status VARCHAR NOT NULL, device VARCHAR, "version" VARCHAR NOT NULL, simulated BOOLEAN NOT NULL);
 CREATE TABLE schema_version("version" INTEGER NOT NULL, applied_at TIMESTAMP NOT NULL);
 CREATE TABLE series(series VARCHAR NOT NULL, "source" VARCHAR NOT NULL);
-CREATE TABLE sources("source" VARCHAR NOT NULL, definition VARCHAR NOT NULL, kind VARCHAR NOT NULL, period VARCHAR NOT NULL, file_columns VARCHAR[] NOT NULL);
-CREATE TABLE source_outcomes(run_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, last_date DATE, stale BOOLEAN NOT NULL, changed BIGINT NOT NULL, notes VARCHAR[] NOT NULL);
+CREATE TABLE sources("source" VARCHAR NOT NULL, definition VARCHAR NOT NULL, kind VARCHAR NOT NULL, period VARCHAR NOT NULL, file_columns VARCHAR NOT NULL);
+CREATE TABLE source_outcomes(run_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, last_date DATE, stale BOOLEAN NOT NULL, changed BIGINT NOT NULL, notes VARCHAR);
 CREATE TABLE troubles("source" VARCHAR NOT NULL, trouble VARCHAR NOT NULL);
 CREATE MACRO regimes_as_of (night) AS TABLE (SELECT regime_history.* EXCLUDE (until_run_id, from_run_id, parameters), from_run_id AS run_id FROM regime_history , (SELECT max(run_id) AS last_run FROM runs WHERE (as_of <= CAST(night AS DATE))) WHERE ((from_run_id <= last_run) AND ((until_run_id IS NULL) OR (until_run_id > last_run))) ORDER BY watch, start_date);
 CREATE VIEW alerts AS SELECT raised_on, watch, kind, changepoint_id, destination, status, sent_at, attempts, "error", message_id FROM message_alerts INNER JOIN messages USING (message_id) INNER JOIN deliveries USING (message_id);
@@ -36,83 +36,83 @@ INSERT INTO change_probability VALUES
 ('blog', '2024-01-05', '0.0', '1012.44995', '998.0', NULL),
 ('blog', '2024-01-06', '0.0', '1012.44995', '1077.0', NULL),
 ('blog', '2024-01-07', '0.0', '1012.44995', '1105.0', NULL),
-('blog', '2024-01-08', '8e-05', '1012.44995', '1034.0', NULL),
-('blog', '2024-01-09', '9.5e-05', '1012.44995', '943.0', NULL),
-('blog', '2024-01-10', '4.9e-05', '1012.44995', '982.0', NULL),
-('blog', '2024-01-11', '4.5e-05', '1012.44995', '928.0', NULL),
-('blog', '2024-01-12', '4e-05', '1012.44995', '1010.0', NULL),
-('blog', '2024-01-13', '4.2e-05', '1012.44995', '920.0', NULL),
-('blog', '2024-01-14', '3.7e-05', '1012.44995', '969.0', NULL),
-('blog', '2024-01-15', '4.4e-05', '1012.44995', '971.0', NULL),
-('blog', '2024-01-16', '5.5e-05', '1012.44995', '1043.0', NULL),
-('blog', '2024-01-17', '5.5e-05', '1012.44995', '978.0', NULL),
-('blog', '2024-01-18', '6.1e-05', '1012.44995', '1021.0', NULL),
-('blog', '2024-01-19', '6.5e-05', '1012.44995', '1012.0', NULL),
-('blog', '2024-01-20', '7.2e-05', '1012.44995', '1046.0', NULL),
-('blog', '2024-01-21', '8.6e-05', '1012.45', '939.0', NULL),
-('blog', '2024-01-22', '0.000107', '1012.45', '1048.0', NULL),
-('blog', '2024-01-23', '0.000101', '1012.45', '1033.0', NULL),
-('blog', '2024-01-24', '0.000111', '1012.45', '1058.0', NULL),
-('blog', '2024-01-25', '0.00012', '1012.45', '1035.0', NULL),
-('blog', '2024-01-26', '0.000136', '1012.45', '1004.0', NULL),
-('blog', '2024-01-27', '0.000147', '1012.45', '990.0', NULL),
-('blog', '2024-01-28', '0.000155', '1012.45', '933.0', NULL),
-('blog', '2024-01-29', '0.000211', '1012.45', '1020.0', NULL),
-('blog', '2024-01-30', '0.000212', '1012.45', '994.0', NULL),
-('blog', '2024-01-31', '0.000232', '1012.45', '993.0', NULL),
-('blog', '2024-02-01', '0.00026', '1012.45', '1005.0', NULL),
-('blog', '2024-02-02', '0.000284', '1012.45', '1049.0', NULL),
-('blog', '2024-02-03', '0.000246', '1012.45', '1067.0', NULL),
-('blog', '2024-02-04', '0.00025', '1012.45', '972.0', NULL),
-('blog', '2024-02-05', '0.000277', '1012.45', '1038.0', NULL),
-('blog', '2024-02-06', '0.000262', '1012.45', '958.0', NULL),
-('blog', '2024-02-07', '0.000295', '1012.45', '999.0', NULL),
-('blog', '2024-02-08', '0.000318', '1012.45', '1008.0', NULL),
-('blog', '2024-02-09', '0.000342', '1012.45', '1080.0', NULL),
-('blog', '2024-02-10', '0.000335', '1012.45', '923.0', NULL),
-('blog', '2024-02-11', '0.000539', '1012.45', '1095.0', NULL),
-('blog', '2024-02-12', '0.000257', '1012.45', '1077.0', NULL),
-('blog', '2024-02-13', '0.000214', '1012.45', '1127.0', NULL),
-('blog', '2024-02-14', '0.000235', '1012.45', '1013.0', NULL),
-('blog', '2024-02-15', '0.000237', '1012.45', '951.0', NULL),
-('blog', '2024-02-16', '0.000255', '1012.45', '1011.0', NULL),
-('blog', '2024-02-17', '0.000262', '1012.45', '1049.0', NULL),
-('blog', '2024-02-18', '0.000231', '1012.45', '1138.0', NULL),
-('blog', '2024-02-19', '0.000193', '1012.45', '1121.0', NULL),
-('blog', '2024-02-20', '0.000342', '1012.45', '1071.0', NULL),
-('blog', '2024-02-21', '0.000959', '1012.45', '886.0', NULL),
-('blog', '2024-02-22', '0.000416', '1012.45', '1042.0', NULL),
-('blog', '2024-02-23', '0.000422', '1012.45', '1033.0', NULL),
+('blog', '2024-01-08', '0.00017', '1012.44995', '1034.0', NULL),
+('blog', '2024-01-09', '0.000201', '1012.44995', '943.0', NULL),
+('blog', '2024-01-10', '0.000102', '1012.44995', '982.0', NULL),
+('blog', '2024-01-11', '9.3e-05', '1012.44995', '928.0', NULL),
+('blog', '2024-01-12', '7.9e-05', '1012.44995', '1010.0', NULL),
+('blog', '2024-01-13', '8.7e-05', '1012.44995', '920.0', NULL),
+('blog', '2024-01-14', '7.5e-05', '1012.44995', '969.0', NULL),
+('blog', '2024-01-15', '8.9e-05', '1012.44995', '971.0', NULL),
+('blog', '2024-01-16', '0.000114', '1012.44995', '1043.0', NULL),
+('blog', '2024-01-17', '0.000118', '1012.44995', '978.0', NULL),
+('blog', '2024-01-18', '0.000133', '1012.44995', '1021.0', NULL),
+('blog', '2024-01-19', '0.000141', '1012.44995', '1012.0', NULL),
+('blog', '2024-01-20', '0.000154', '1012.44995', '1046.0', NULL),
+('blog', '2024-01-21', '0.000174', '1012.44995', '939.0', NULL),
+('blog', '2024-01-22', '0.000222', '1012.45', '1048.0', NULL),
+('blog', '2024-01-23', '0.000189', '1012.45', '1033.0', NULL),
+('blog', '2024-01-24', '0.000192', '1012.45', '1058.0', NULL),
+('blog', '2024-01-25', '0.000185', '1012.45', '1035.0', NULL),
+('blog', '2024-01-26', '0.000194', '1012.45', '1004.0', NULL),
+('blog', '2024-01-27', '0.000199', '1012.45', '990.0', NULL),
+('blog', '2024-01-28', '0.000202', '1012.45', '933.0', NULL),
+('blog', '2024-01-29', '0.000278', '1012.45', '1020.0', NULL),
+('blog', '2024-01-30', '0.000262', '1012.45', '994.0', NULL),
+('blog', '2024-01-31', '0.000278', '1012.45', '993.0', NULL),
+('blog', '2024-02-01', '0.000303', '1012.45', '1005.0', NULL),
+('blog', '2024-02-02', '0.000323', '1012.45', '1049.0', NULL),
+('blog', '2024-02-03', '0.000269', '1012.45', '1067.0', NULL),
+('blog', '2024-02-04', '0.000266', '1012.45', '972.0', NULL),
+('blog', '2024-02-05', '0.000295', '1012.45', '1038.0', NULL),
+('blog', '2024-02-06', '0.000274', '1012.45', '958.0', NULL),
+('blog', '2024-02-07', '0.000313', '1012.45', '999.0', NULL),
+('blog', '2024-02-08', '0.000337', '1012.45', '1008.0', NULL),
+('blog', '2024-02-09', '0.000364', '1012.45', '1080.0', NULL),
+('blog', '2024-02-10', '0.000349', '1012.45', '923.0', NULL),
+('blog', '2024-02-11', '0.000585', '1012.45', '1095.0', NULL),
+('blog', '2024-02-12', '0.00027', '1012.45', '1077.0', NULL),
+('blog', '2024-02-13', '0.000222', '1012.45', '1127.0', NULL),
+('blog', '2024-02-14', '0.000238', '1012.45', '1013.0', NULL),
+('blog', '2024-02-15', '0.000241', '1012.45', '951.0', NULL),
+('blog', '2024-02-16', '0.000264', '1012.45', '1011.0', NULL),
+('blog', '2024-02-17', '0.000272', '1012.45', '1049.0', NULL),
+('blog', '2024-02-18', '0.00024', '1012.45', '1138.0', NULL),
+('blog', '2024-02-19', '0.000197', '1012.45', '1121.0', NULL),
+('blog', '2024-02-20', '0.000341', '1012.45', '1071.0', NULL),
+('blog', '2024-02-21', '0.000919', '1012.45', '886.0', NULL),
+('blog', '2024-02-22', '0.000418', '1012.45', '1042.0', NULL),
+('blog', '2024-02-23', '0.000424', '1012.45', '1033.0', NULL),
 ('blog', '2024-02-24', '0.0', '1012.45', '953.0', NULL),
 ('blog', '2024-02-25', '0.0', '1012.45', '1040.0', NULL),
 ('blog', '2024-02-26', '0.0', '1012.45', '1022.0', NULL),
 ('blog', '2024-02-27', '0.0', '1012.45', '984.0', NULL),
 ('blog', '2024-02-28', '0.0', '1012.45', '913.0', NULL),
 ('blog', '2024-02-29', '0.0', '1012.45', '997.0', NULL),
-('blog', '2024-03-01', '1.0', '411.1496', '411.0', NULL),
-('blog', '2024-03-02', '0.0', '411.1496', '386.0', NULL),
-('blog', '2024-03-03', '0.0', '411.1496', '396.0', NULL),
-('blog', '2024-03-04', '0.0', '411.1496', '383.0', NULL),
-('blog', '2024-03-05', '0.0', '411.1496', '406.0', NULL),
-('blog', '2024-03-06', '0.0', '411.1496', '422.0', NULL),
-('blog', '2024-03-07', '0.0', '411.1496', '446.0', NULL),
-('blog', '2024-03-08', '0.000395', '411.1496', '447.0', NULL),
-('blog', '2024-03-09', '0.000392', '411.1496', '432.0', NULL),
-('blog', '2024-03-10', '0.000579', '411.1496', '351.0', NULL),
-('blog', '2024-03-11', '0.000461', '411.1496', '403.0', NULL),
-('blog', '2024-03-12', '0.000489', '411.1496', '408.0', NULL),
-('blog', '2024-03-13', '0.000522', '411.1496', '436.0', NULL),
-('blog', '2024-03-14', '0.000541', '411.1496', '363.0', NULL),
-('blog', '2024-03-15', '0.00115', '411.1496', '462.0', NULL),
-('blog', '2024-03-16', '0.000651', '411.1496', '375.0', NULL),
-('blog', '2024-03-17', '0.000871', '411.1496', '419.0', NULL),
-('blog', '2024-03-18', '0.000865', '411.1496', '445.0', NULL),
-('blog', '2024-03-19', '0.0', '411.1496', '389.0', NULL),
-('blog', '2024-03-20', '0.0', '411.1496', '446.0', NULL);
+('blog', '2024-03-01', '1.0', '411.03168', '411.0', NULL),
+('blog', '2024-03-02', '0.0', '411.03168', '386.0', NULL),
+('blog', '2024-03-03', '0.0', '411.03168', '396.0', NULL),
+('blog', '2024-03-04', '0.0', '411.03168', '383.0', NULL),
+('blog', '2024-03-05', '0.0', '411.03168', '406.0', NULL),
+('blog', '2024-03-06', '0.0', '411.03168', '422.0', NULL),
+('blog', '2024-03-07', '0.0', '411.03168', '446.0', NULL),
+('blog', '2024-03-08', '0.000391', '411.03168', '447.0', NULL),
+('blog', '2024-03-09', '0.00039', '411.03168', '432.0', NULL),
+('blog', '2024-03-10', '0.000581', '411.03168', '351.0', NULL),
+('blog', '2024-03-11', '0.000457', '411.03168', '403.0', NULL),
+('blog', '2024-03-12', '0.000483', '411.03168', '408.0', NULL),
+('blog', '2024-03-13', '0.000514', '411.03168', '436.0', NULL),
+('blog', '2024-03-14', '0.000537', '411.03168', '363.0', NULL),
+('blog', '2024-03-15', '0.001109', '411.03168', '462.0', NULL),
+('blog', '2024-03-16', '0.000652', '411.03168', '375.0', NULL),
+('blog', '2024-03-17', '0.000886', '411.03168', '419.0', NULL),
+('blog', '2024-03-18', '0.000877', '411.03168', '445.0', NULL),
+('blog', '2024-03-19', '0.0', '411.03168', '389.0', NULL),
+('blog', '2024-03-20', '0.0', '411.03168', '446.0', NULL);
 INSERT INTO changepoint_history VALUES
 ('0c687950ff3b', '2024-03-21', '2024-03-01', '2024-03-01', '2024-03-01', '1.0', 'confirmed');
 INSERT INTO changepoints VALUES
-('0c687950ff3b', 'blog', '2024-03-01', '2024-03-01', '2024-03-01', '1.0', '1012.45', '411.3', 'confirmed', '2024-03-21', 'down', '1012.450018962951', '411.1495882596877', 'counts', 'blog', '2024-03-21', NULL, '0c687950ff3b', '2024-03-21', NULL, NULL, NULL, '2024-02-29', '2024-03-20', NULL);
+('0c687950ff3b', 'blog', '2024-03-01', '2024-03-01', '2024-03-01', '1.0', '1012.45', '411.3', 'confirmed', '2024-03-21', 'down', '1012.4500218786926', '411.0316644611039', 'counts', 'blog', '2024-03-21', NULL, '0c687950ff3b', '2024-03-21', NULL, NULL, NULL, '2024-02-29', '2024-03-20', NULL);
 INSERT INTO deliveries VALUES
 ('d7ed4e16cf4e', 'team', 'failed', '1', 'the environment variable FROZEN_ALERT_URL is not set', NULL);
 INSERT INTO export_series VALUES
@@ -293,25 +293,25 @@ INSERT INTO observations VALUES
 ('blog', '2024-03-19', '389.0', '2'),
 ('blog', '2024-03-20', '446.0', '2');
 INSERT INTO outcomes VALUES
-('1', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-02-24', '55', '44fd7ec1704989f6', 'true', '{"log_likelihood": 82.20931836765536, "parameters": 5, "aic": -154.4186367353107, "bic": -144.38197080914836}', '[]'),
-('2', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-03-20', '80', '815cfa584a50c709', 'true', '{"log_likelihood": 113.24643142536993, "parameters": 7, "aic": -212.49286285073987, "bic": -195.8186764080227}', '[]');
+('1', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-02-24', '55', '44fd7ec1704989f6', 'true', '{"log_likelihood": 82.1964551645758, "parameters": 5, "aic": -154.3929103291516, "bic": -144.35624440298923}', NULL),
+('2', 'blog', 'ok', NULL, 'blog', NULL, '{"series":"blog"}', 'counts', NULL, 'exact', '2024-01-01', '2024-03-20', '80', '815cfa584a50c709', 'true', '{"log_likelihood": 113.44513011589615, "parameters": 7, "aic": -212.8902602317923, "bic": -196.21607378907512}', NULL);
 INSERT INTO problems VALUES
 ('2', 'alerts', 'Alerts to team were not delivered: the environment variable FROZEN_ALERT_URL is not set. The next run tries again.');
 INSERT INTO regime_history VALUES
-('blog', 'counts', '2024-01-01', '2024-02-24', 'true', '55', '1014.3636363636364', '999.3386965750544', '1029.614474355124', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1014.3636018609901, end_level=1014.3636769740408, dispersion=2.953122132397092, persistence=0.21714638527917188}', '1', '2'),
-('blog', 'counts', '2024-01-01', '2024-02-29', 'false', '60', '1012.45', '999.4200216040807', '1025.6498572589878', NULL, NULL, NULL, NULL, NULL, NULL, '{start_level=1012.4499691541056, end_level=1012.450018962951, dispersion=2.9104781295165565, persistence=0.1282285590774729}', '2', NULL),
-('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.87973932310945', '424.1070009900077', '2024-03-01', '2024-03-01', '0.9999999999999858', '1.0', '1012.450018962951', '411.1495882596877', '{start_level=411.1495882596877, end_level=411.14959308856874, dispersion=2.2086311049287657, persistence=0.1282285590774729}', '2', NULL);
+('blog', 'counts', '2024-01-01', '2024-02-24', 'true', '55', '1014.3636363636364', '999.3389159004025', '1029.6142483851859', NULL, NULL, NULL, NULL, NULL, NULL, '{estimate=1014.3636363636364, start_level=1014.3636018654423, end_level=1014.3636770012452, dispersion=2.9531221316580614, persistence=0.21721715916806417}', '1', '2'),
+('blog', 'counts', '2024-01-01', '2024-02-29', 'false', '60', '1012.45', '999.4242405188063', '1025.6455276368808', NULL, NULL, NULL, NULL, NULL, NULL, '{estimate=1012.45, start_level=1012.4499675516673, end_level=1012.4500218786926, dispersion=2.910478117511753, persistence=0.12799548650630074}', '2', NULL),
+('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.8837249693244', '424.10276331281653', '2024-03-01', '2024-03-01', '0.9999999999999858', '1.0', '1012.4500218786926', '411.0316644611039', '{estimate=411.3, start_level=411.0316644611039, end_level=411.03166926619866, dispersion=2.208631104957949, persistence=0.12799548650630074}', '2', NULL);
 INSERT INTO revisions VALUES
-('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 10:56:52.2497');
+('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 12:39:00.391571');
 INSERT INTO runs VALUES
-('1', '2024-02-25', '2027-01-02 10:56:32.898042', '2027-01-02 10:56:51.632963', 'ok', 'cpu', '0.1.0', 'false'),
-('2', '2024-03-21', '2027-01-02 10:56:52.2497', '2027-01-02 10:56:52.438371', 'failed', 'cpu', '0.1.0', 'false');
+('1', '2024-02-25', '2027-01-02 12:38:58.425684', '2027-01-02 12:38:59.914665', 'ok', 'cpu', '0.1.0', 'false'),
+('2', '2024-03-21', '2027-01-02 12:39:00.391571', '2027-01-02 12:39:00.533196', 'failed', 'cpu', '0.1.0', 'false');
 INSERT INTO schema_version VALUES
-('1', '2027-01-02 10:56:32.898042');
+('1', '2027-01-02 12:38:58.425684');
 INSERT INTO series VALUES
 ('blog', 'blog');
 INSERT INTO source_outcomes VALUES
-('1', 'blog', '2024-02-24', 'false', '55', '[''Read the column \''Users\''.'']'),
-('2', 'blog', '2024-03-20', 'false', '26', '[]');
+('1', 'blog', '2024-02-24', 'false', '55', 'Read the column ''Users''.'),
+('2', 'blog', '2024-03-20', 'false', '26', NULL);
 INSERT INTO sources VALUES
-('blog', 'files: users', 'price', 'day', '[Users]');
+('blog', 'files: users', 'price', 'day', '["Users"]');
