@@ -51,8 +51,15 @@ def settle_ending(reading: Reading, path: Path) -> Reading:
         return reading
     ended = has_ended(reading.values.index[-1], period, saved)
     # Copying a file renews its date, and tools go on counting a day for hours after it ends.
-    short = holds_counts(reading.values) and _falls_short(reading.filled(), period)
+    counts = holds_counts(reading.values)
+    short = _falls_short(reading.filled(), period) if counts else _lacks_digits(reading.values)
     return replace(reading, last_whole=ended and not short)
+
+
+def _lacks_digits(values: pd.DataFrame) -> bool:
+    """A file that is still being written may stop inside its last price: 20 for 2050.5."""
+    before, last = values.shift().iloc[-1], values.iloc[-1]
+    return bool(((last % 1 == 0) & (last > 0) & (8 * last < before)).any())
 
 
 def _falls_short(values: pd.DataFrame, period: Period) -> bool:

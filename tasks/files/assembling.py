@@ -55,7 +55,7 @@ def dated_reading(
         last_whole=last_whole,
         exported_on=remarks.exported_on(table),
     )
-    return with_omissions(reading, rows, period, options.omitted)
+    return with_omissions(reading, rows, period, options)
 
 
 def _period(days: Days, given: Period | None) -> Period:

@@ -9,6 +9,7 @@ from regimewatch.tasks.files.dates.finding import Dating, find_dating
 from regimewatch.tasks.files.dates.offsets import offset_unit
 from regimewatch.tasks.files.kinds import Kind
 from regimewatch.tasks.files.options import ReadOptions
+from regimewatch.tasks.files.reading import holds_counts
 from regimewatch.tasks.files.remarks import stated_range
 from regimewatch.tasks.files.table import Table, listed
 
@@ -112,14 +113,21 @@ def _flaws(table: Table, dating: Dating | None, first: Table, options: ReadOptio
         )
     obvious = columns.obvious_columns(table, dating, candidates, options)
     name = table.header[obvious[0]] if obvious else ""
-    known = words.metric(name) is not None
     unit = words.unit(table.header[dating.column])
     if table.kinds[dating.column] == Kind.NUMBER:
         unit = offset_unit(table, dating.column, len(table.rows))
     return flaws._replace(
         other_range=stated_range(table) != stated_range(first),
-        no_obvious_count=not obvious or (words.is_rate(name) and not known),
+        no_obvious_count=not obvious or _is_no_count(table, obvious[0]),
         coarseness=_COARSENESS.get(unit or "", 0),
-        unfamiliar=not known,
+        unfamiliar=words.metric(name) is None,
         broken_down=Kind.TEXT in table.kinds or columns.repeats_dates(table, dating),
     )
+
+
+def _is_no_count(table: Table, column: int) -> bool:
+    """GA4 sets averages and an unused revenue among its counts, in any language."""
+    name, numbers = table.header[column], table.rough_numbers(column)
+    if words.metric(name) is not None:
+        return False
+    return words.is_rate(name) or not (holds_counts(numbers) and numbers.any())

@@ -9,7 +9,7 @@ from regimewatch.tasks.files import words
 from regimewatch.tasks.files.dates.finding import Dating
 from regimewatch.tasks.files.kinds import Kind
 from regimewatch.tasks.files.options import ReadOptions
-from regimewatch.tasks.files.table import Table, listed
+from regimewatch.tasks.files.table import Table, encoding_hint, listed
 from regimewatch.tasks.files.words import Metric
 
 _ROWS_SEEN = 50_000
@@ -26,9 +26,9 @@ def asked_names(table: Table, options: ReadOptions) -> tuple[str, ...]:
 
 
 def choose_columns(table: Table, dating: Dating | None, options: ReadOptions) -> list[int]:
-    if names := asked_names(table, options):
+    if asked := asked_names(table, options):
         setting = "columns" if options.columns else "column"
-        return list(dict.fromkeys(table.column(name, setting) for name in names))
+        return list(dict.fromkeys(table.column(name, setting) for name in asked))
     candidates = value_columns(table, dating, options)
     if not candidates:
         cells = listed(table.grid.row(table.rows[0]))
@@ -37,9 +37,10 @@ def choose_columns(table: Table, dating: Dating | None, options: ReadOptions) ->
         return candidates
     if obvious := obvious_columns(table, dating, candidates, options):
         return obvious
+    names = [table.names[column] for column in candidates]
     raise InputError(
         "no one column is the obvious one to read. Set column to one of "
-        f'{listed([table.names[column] for column in candidates])}, or columns = "*" for all.'
+        f'{listed(names)}, or columns = "*" for all.{encoding_hint(names)}'
     )
 
 
@@ -66,27 +67,50 @@ def obvious_columns(
 ) -> list[int]:
     """The column, or the columns to add up, that a user would expect; none if that is unclear."""
     names = [table.header[column] for column in candidates]
-    if len(names) == 1 or sorted(map(words.key, names)) == ["new", "returning"]:
+    if len(names) == 1:
         return candidates
-    spans = ["".join(re.findall(r"\d+", name)) for name in names]
-    if sorted(spans) in (["1", "30", "7"], ["1", "28", "7"]):  # GA4's rolling users
-        return [candidates[spans.index("1")]]
+    if snapshot := _of_ga4_snapshot(names):
+        return [candidates[at] for at in snapshot]
     ranks = {
         column: float(metric)
         for column, name in zip(candidates, names, strict=True)
         if (metric := words.metric(name)) is not None
     }
-    if not ranks:  # Search Console, in any language, has clicks, impressions, CTR and position
-        return candidates[:1] if len(names) == 4 and "ctr" in words.tokens(names[2]) else []
+    if min(ranks.values(), default=Metric.VIEWS) == Metric.VIEWS and _is_search(table, candidates):
+        return candidates[:1]
+    if not ranks:
+        return []
     if dating and not options.split_by and repeats_dates(table, dating):
         # One user is counted in several hours or channels, so users do not add up.
         ranks |= {column: Metric.VIEWS + 0.5 for column in ranks if ranks[column] == Metric.USERS}
     return [min(ranks, key=lambda column: (_is_unused(table, column), ranks[column]))]
 
 
+def _of_ga4_snapshot(names: list[str]) -> list[int]:
+    """New and returning users, or one day of the rolling users, which Arabic writes in words."""
+    spans = ["".join(re.findall(r"\d+", name)) or "1" for name in names]
+    if sorted(spans) in (["1", "30", "7"], ["1", "28", "7"]):
+        return [spans.index("1")]
+    kinds = {words.key(name): at for at, name in enumerate(names) if name != "(not set)"}
+    return list(kinds.values()) if sorted(kinds) == ["new", "returning"] else []
+
+
+def _is_search(table: Table, candidates: list[int]) -> bool:
+    """Search engines list clicks, impressions and their ratio, whatever those are called."""
+    if len(candidates) not in (3, 4):
+        return False
+    if "ctr" in words.tokens(table.header[candidates[2]]):
+        return True
+    clicks, shown = (table.rough_numbers(column) for column in candidates[:2])
+    percents = table.rough_numbers(candidates[2])
+    return bool(
+        (percents > 0).any() and ((100 * clicks / shown - percents).abs() < 0.1).mean() > 0.5
+    )
+
+
 def _is_unused(table: Table, column: int) -> bool:
     """Matomo's "Users" counts those who signed in, and on most sites is always 0."""
-    return bool(table.grid.texts.take(table.sample[:, column]).unique().to_pylist() == ["0"])
+    return bool(table.sampled(column).unique().to_pylist() == ["0"])
 
 
 def repeats_dates(table: Table, dating: Dating) -> bool:

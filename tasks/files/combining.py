@@ -78,6 +78,11 @@ def _summable(rows: Rows, taken: set[int], notes: list[str]) -> Rows:
             _check_one_measure(cells.name, texts)
             varying.append(table.names[column])
             rows = _totals_only(rows, cells, texts, notes)
+            if words.may_overlap(cells.name) and Cells.of(rows.table, column).which.any():
+                raise InputError(
+                    f"one visit may count under several of {listed(texts)}. Set split_by = "
+                    f'{cells.name!r}, or combine = "sum" if they do not overlap.'
+                )
     if rows.are_apart():
         return rows
     if not rows.are_counts():

@@ -31,8 +31,9 @@ class _Run:
 
 def find_tables(grid: Grid) -> list[Table]:
     if grid.headed:
-        rows = np.arange(1, len(grid.codes))
-        return [Table(grid, grid.row(0), rows, grid.remarks, header_row=0)] if len(rows) else []
+        rows = np.arange(len(grid.codes))
+        table = Table(grid, grid.row(0), rows[1:], grid.remarks, header_row=0)
+        return [_turned(replace(table, rows=rows)) or table] if len(rows) > 1 else []
     kinds = grid.kinds[grid.codes]
     found: list[tuple[Table, list[Rows]]] = []
     remarks = grid.remarks
@@ -91,22 +92,23 @@ def _with_header(table: Table) -> Table:
     """A header that holds numbers or dates passes for data until the row below it is seen."""
     if table.header_row is not None or len(table.rows) < 2:
         return table
+    if turned := _turned(table):
+        return turned
     grid, top = table.grid, int(table.rows[0])
     first, second = grid.kinds[grid.codes[table.rows[:2]]]
-    dates_across, dates_below = (first == Kind.DATE).sum(), (second == Kind.DATE).sum()
-    if dates_across > max(2, 2 * dates_below):
-        return _turned(table, np.flatnonzero(first == Kind.DATE))
     if re.search(r"\d\d", grid.row(top)[0]) and first[0] == Kind.TEXT:
         return table  # a mistyped first date, which must not take its row's values with it
-    if dates_across < dates_below or (
-        first[0] in (Kind.EMPTY, Kind.TEXT) and second[0] == Kind.NUMBER
-    ):
+    fewer_dates = (first == Kind.DATE).sum() < (second == Kind.DATE).sum()
+    if fewer_dates or (first[0] in (Kind.EMPTY, Kind.TEXT) and second[0] >= Kind.NUMBER):
         return replace(table, header=grid.row(top), rows=table.rows[1:], header_row=top)
     return table
 
 
-def _turned(table: Table, dated: Rows) -> Table:
-    """A table with dates across the top and a row for each series, turned to run downwards."""
+def _turned(table: Table) -> Table | None:
+    """If it has dates across the top and a row for each series, the table turned to run down."""
+    across, below = table.grid.kinds[table.grid.codes[table.rows[:2]]] == Kind.DATE
+    if across.sum() <= max(2, 2 * below.sum()):
+        return None
     codes = table.grid.codes[table.rows].T
     grid = replace(table.grid, codes=codes, lengths=np.full(len(codes), codes.shape[1], np.int32))
-    return Table(grid, ["date", *grid.row(0)[1:]], dated, table.remarks)
+    return Table(grid, ["date", *grid.row(0)[1:]], np.flatnonzero(across), table.remarks)

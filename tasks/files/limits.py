@@ -27,7 +27,7 @@ def check_cells(rows: int, columns: int) -> None:
 def check_series(series: int, dates: int = 1) -> None:
     if series > MAX_SERIES:
         raise InputError(
-            f"it holds {series:,} series, and the limit is {MAX_SERIES:,}. "
+            f"it holds more than the limit of {MAX_SERIES:,} series. "
             "Export fewer of them, or set split_by to a coarser column."
         )
     if series * dates > MAX_VALUES:

@@ -11,6 +11,7 @@ from regimewatch.tasks.files import words
 from regimewatch.tasks.files.cells import Cells
 from regimewatch.tasks.files.kinds import Kind, matches, plain
 from regimewatch.tasks.files.options import Decimal
+from regimewatch.tasks.files.remarks import is_from_google
 from regimewatch.tasks.files.table import Table
 
 _SPELLINGS: dict[Decimal, str] = {
@@ -77,8 +78,13 @@ def _decimal_mark(cells: Cells, digits: pa.Array) -> Decimal:
     other: Decimal = "." if written == "," else ","
     if len(doubtful) > 3 and matches(doubtful, r".*000").all():
         return written
-    counted = all(words.is_count(table.names[column]) for column in cells.columns)
-    if counted or _are_thousands(_sizes(digits, written), marked):
+    counted = all(words.mentions_count(table.names[column]) for column in cells.columns)
+    # Google groups thousands in the user's language, and rounds no fraction to three places.
+    if (
+        counted
+        or (is_from_google(table) and len(doubtful) > 3)
+        or _are_thousands(_sizes(digits, written), marked)
+    ):
         return other
     if mark := _needed_mark(_digits(plain(_sampled_numbers(table)))):
         return mark

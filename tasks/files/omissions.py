@@ -5,20 +5,27 @@ from dataclasses import replace
 import numpy as np
 
 from regimewatch.tasks.files.combining import Rows
-from regimewatch.tasks.files.options import Omitted, Period
+from regimewatch.tasks.files.options import Omitted, Period, ReadOptions
 from regimewatch.tasks.files.periods import count_periods
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.files.remarks import omitting_tool, stated_range
+from regimewatch.tasks.files.top_rows import check_sums, may_be_cut
 
 
-def with_omissions(reading: Reading, rows: Rows, period: Period, given: Omitted | None) -> Reading:
+def with_omissions(reading: Reading, rows: Rows, period: Period, options: ReadOptions) -> Reading:
     """Zero for counts from a tool that omits quiet periods, else missing; and a note on it."""
-    frame, are_counts = reading.values, rows.are_counts()
+    frame, are_counts, given = reading.values, rows.are_counts(), options.omitted
     days = frame.index.to_numpy().astype("M8[D]")
     tool = omitting_tool(rows.table) if are_counts else None
     stated = stated_range(rows.table)
+    usual: Omitted = "zero" if tool else "missing"
+    why = f", as {tool} omits quiet ones" if tool else ""
     if stated and period == "day" and not stated.start <= days[0] <= days[-1] <= stated.end:
-        tool = None  # two ranges side by side, with no data between them
+        usual, why = "missing", ""  # two ranges side by side, with no data between them
+    elif tool and may_be_cut(rows):
+        usual, why = "missing", ", as the export may be cut to its top rows"
+        if not options.combine:
+            check_sums(rows)
 
     has_row = np.zeros((len(rows.names), frame.size // len(rows.names)), bool)
     has_row[:, rows.slots] = True
@@ -26,11 +33,9 @@ def with_omissions(reading: Reading, rows: Rows, period: Period, given: Omitted 
     notes = reading.notes
     complete = has_row.all() and count_periods(days[0], days[-1], period) <= len(days)
     if are_counts and not (complete or given):
-        how, other = (
-            (f"zero, as {tool} omits quiet ones", "missing") if tool else ("missing", "zero")
-        )
+        other = "missing" if usual == "zero" else "zero"
         notes += (
-            f'{period.title()}s without a row count as {how}; omitted = "{other}" changes that.',
+            f"{period.title()}s without a row count as {usual}{why}; "
+            f'omitted = "{other}" changes that.',
         )
-    omitted = given or ("zero" if tool else "missing")
-    return replace(reading, notes=notes, omitted=omitted, blank=frame.isna() & has_row)
+    return replace(reading, notes=notes, omitted=given or usual, blank=frame.isna() & has_row)

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import limits
 from regimewatch.tasks.files.assembling import dated_reading, undated_reading
 from regimewatch.tasks.files.choosing import choose_table
 from regimewatch.tasks.files.columns import choose_columns
 from regimewatch.tasks.files.dates.finding import dating_beside
 from regimewatch.tasks.files.dates.timeline import Timeline
+from regimewatch.tasks.files.faults import faults_of
 from regimewatch.tasks.files.formats.opening import SUFFIXES, read_grids
 from regimewatch.tasks.files.layout import find_tables
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.periods import shift
 from regimewatch.tasks.files.reading import Reading
-from regimewatch.tasks.files.rows import check_lone_name, dated_rows, undated_rows
+from regimewatch.tasks.files.rows import (
+    check_lone_name,
+    dated_rows,
+    undated_rows,
+    without_blank_end,
+)
 from regimewatch.tasks.files.table import Table
 
 __all__ = ["SUFFIXES", "read_file"]
@@ -27,14 +32,10 @@ _DEFAULTS = ReadOptions()
 
 def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Reading:
     """What the file says, or an InputError that gives its name, the place and the remedy."""
-    try:
+    with faults_of(path.name):
         limits.check_bytes(path.stat().st_size)
         grids = read_grids(path.read_bytes(), options)
         return _read([table for grid in grids for table in find_tables(grid)], options)
-    except OSError as error:
-        raise InputError(f"{path.name}: cannot open {path}: {error.strerror}.") from None
-    except InputError as error:
-        raise type(error)(f"{path.name}: {error}") from None
 
 
 def _read(tables: list[Table], options: ReadOptions) -> Reading:
@@ -46,9 +47,8 @@ def _read(tables: list[Table], options: ReadOptions) -> Reading:
         dating = dating_beside(table, dating, columns)
         table, dropped = dated_rows(table, dating.column, columns)
         notes += dropped
-        reading = dated_reading(
-            table, dating.read(table, options), columns, dating.columns, options
-        )
+        table, timeline = without_blank_end(table, dating.read(table, options), columns)
+        reading = dated_reading(table, timeline, columns, dating.columns, options)
     elif options.start_date:
         period = options.period or "day"
         days = shift(np.datetime64(options.start_date), np.arange(len(table.rows)), period)

@@ -14,7 +14,7 @@ _GOOGLE = re.compile(r"# -{40}|# (.*: )?20\d{6}(-20\d{6})?")
 
 # Names that only these tools give their columns.
 _OMITTING_TOOLS = {
-    "Matomo": [{"nbvisits"}, {"date", "visits", "actions"}],
+    "Matomo": [{"nbvisits"}],
     "GitHub": [{"timeiso8601"}, {"timestamp", "count", "uniques"}],
     "Plausible": [{"date", "visitors", "bounces"}],
     "Wikimedia": [{"project", "granularity", "timestamp"}],
@@ -43,10 +43,17 @@ def exported_on(table: Table) -> date | None:
     return next((day for remark in stamps for day in _days(remark)), None)
 
 
+def is_from_google(table: Table) -> bool:
+    return any(map(_GOOGLE.fullmatch, table.remarks))
+
+
 def omitting_tool(table: Table) -> str | None:
     """The tool that wrote the table, if it is one that leaves out periods without traffic."""
-    if any(map(_GOOGLE.fullmatch, table.remarks)):
+    if is_from_google(table):
         return "Google Analytics"
+    has_visits = words.Metric.SESSIONS in map(words.metric, table.header)
+    if has_visits and any(map(words.is_actions, table.header)):
+        return "Matomo"
     names = set(map(words.key, table.header))
     return next(
         (tool for tool, marks in _OMITTING_TOOLS.items() if any(mark <= names for mark in marks)),

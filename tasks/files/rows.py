@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import words
 from regimewatch.tasks.files.cells import Cells
+from regimewatch.tasks.files.dates.timeline import Timeline
 from regimewatch.tasks.files.kinds import Kind, matches
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.remarks import stated_range
-from regimewatch.tasks.files.table import Table, listed
+from regimewatch.tasks.files.table import Table, encoding_hint, listed
 
 _MOST_SUMMARIES = 6  # rows such as total, mean and maximum, at either end
 # Words and then a number, but not a year or one digit, as in "Users 2024" and "Site 1".
@@ -45,6 +48,22 @@ def dated_rows(table: Table, date_column: int, columns: Sequence[int]) -> tuple[
     return _check_widths(table.only(is_date)), notes
 
 
+def without_blank_end(
+    table: Table, timeline: Timeline, columns: Sequence[int]
+) -> tuple[Table, Timeline]:
+    """Dates filled in ahead of their values would pass for the file's last, and make that whole."""
+    days = timeline.stamps.astype("M8[D]")
+
+    def are_filled(rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return np.asarray((table.cell_kinds(rows, columns) > Kind.MISSING).any(axis=1))
+
+    if are_filled(np.flatnonzero(days == days.max())).any():
+        return table, timeline
+    filled = days[are_filled(np.arange(len(days)))]
+    keep = days <= (filled if len(filled) else days).max()
+    return table.only(keep), replace(timeline, stamps=timeline.stamps[keep])
+
+
 def undated_rows(table: Table, options: ReadOptions) -> Table:
     """Rows that may be taken to follow each other in time, without units or totals."""
     if options.date_column is not None:
@@ -70,18 +89,27 @@ def check_lone_name(table: Table, values: pd.Series) -> None:
 def _check_is_sequence(table: Table, options: ReadOptions) -> None:
     """Rows of pages or channels are a breakdown, and unread dates may run backwards."""
     for column, name in enumerate(table.header):
-        if words.key(name) == "date" and not table.counts_up(column):
+        is_date = words.key(name) == "date" and not table.counts_up(column)
+        if is_date or (column == 0 and _is_time_out_of_order(table)):
             problem = (
                 "is not a date in a known spelling. Write it like 2025-01-31, or set start_date."
             )
             raise table.fault(0, column, problem)
     labelled = table.kinds[0] == Kind.TEXT and len(table.header) > 1
     if labelled or stated_range(table) or options.split_by:
-        names = listed([name for name in table.header if name] or table.names)
+        names = [name for name in table.header if name] or table.names
         raise InputError(
-            f"it has no date column, only {names}. Export it with the date as a dimension, or set "
-            "date_column. If its rows are successive days, set start_date."
+            f"it has no date column, only {listed(names)}.{encoding_hint(names)} Export it with "
+            "the date as a dimension, or set date_column. If its rows are successive days, set "
+            "start_date."
         )
+
+
+def _is_time_out_of_order(table: Table) -> bool:
+    name = table.header[0]
+    if table.kinds[0] != Kind.NUMBER or len(table.header) == 1 or not words.names_dates(name):
+        return False
+    return not table.rough_numbers(0).dropna().is_monotonic_increasing
 
 
 def _is_total(table: Table, row: int) -> bool:

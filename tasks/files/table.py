@@ -7,6 +7,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError, MissingColumnError
@@ -32,8 +35,19 @@ class Table:
 
     @cached_property
     def sample(self) -> NDArray[np.int32]:
-        """The codes of some rows from all over the table."""
-        return self.grid.codes[self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]]
+        """The codes of some rows from all over the table, in order, with its first and last."""
+        spread = np.linspace(0, len(self.rows) - 1, min(len(self.rows), _SAMPLE_ROWS))
+        return np.asarray(self.grid.codes[self.rows[spread.round().astype(int)]])
+
+    def sampled(self, column: int) -> pa.Array:
+        return self.grid.texts.take(self.sample[:, column])
+
+    def rough_numbers(self, column: int) -> pd.Series:
+        """A column's sample, read well enough to judge its shape. NaN where that is not plain."""
+        ungrouped = pc.replace_substring_regex(self.sampled(column), r"[,.\pZ](\d{3})\b", r"\1")
+        return pd.to_numeric(
+            ungrouped.to_pandas().str.replace(",", ".").str.rstrip("% "), errors="coerce"
+        )
 
     @cached_property
     def kinds(self) -> list[Kind]:
@@ -73,10 +87,9 @@ class Table:
             case [column]:
                 return column
             case []:
-                choices = listed(self.names)
-                garbled = "" if choices.isascii() else " If those look garbled, set encoding."
                 raise MissingColumnError(
-                    f"it has no column {name!r}. Set {setting} to one of {choices}.{garbled}"
+                    f"it has no column {name!r}. Set {setting} to one of {listed(self.names)}."
+                    + encoding_hint(self.names)
                 )
             case _:
                 raise InputError(f"several columns are named {name!r}. Rename all but one.")
@@ -94,3 +107,7 @@ class Table:
 def listed(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:_LISTED])
     return shown if len(names) <= _LISTED else f"{shown} and {len(names) - _LISTED:,} more"
+
+
+def encoding_hint(names: Sequence[str]) -> str:
+    return "" if listed(names).isascii() else " If those look garbled, set encoding."

@@ -67,6 +67,7 @@ _METRICS = {
         """clicks, total clicks, url clicks, Klicks, clics, cliques, clic, klikken, aantal klikken,
         kliknięcia, prokliky, kliknutí, klick, klik, klikk, klikkaukset, kattintások, clicuri,
         tıklamalar, клики, кліки, κλικ, lượt nhấp, số lượt nhấp, การคลิก, النقرات, קליקים,
+        klickningar, antall klikk, kliknutia, jumlah klik, napsautukset,
         クリック数, 点击次数, 點擊, 點擊次數, 클릭수"""
     ),
     Metric.VIEWS: _keys(
@@ -77,8 +78,9 @@ _METRICS = {
         表示回数, ページビュー数, 浏览量, 浏览次数, 瀏覽, 조회수"""
     ),
     Metric.PRICE: _keys(
-        """close, close/last, closing price, price, last, Schluss, Schlusskurs, Zuletzt, clôture,
-        dernier, cierre, último, fechamento, chiusura, zamknięcie, 終値, 收盘, 收盘价, 종가"""
+        """close, close/last, closing price, Close Close price adjusted for splits, price, last,
+        Schluss, Schlusskurs, Zuletzt, clôture, dernier, cierre, último, fechamento, chiusura,
+        zamknięcie, 終値, 收盘, 收盘价, 종가"""
     ),
     Metric.VALUE: _keys("value, y, count, total, obs_value, Wert, Anzahl, valeur, valor, valore"),
 }
@@ -114,13 +116,22 @@ _TOTALS = _keys(
     """total, totals, grand total, subtotal, sum, all, all users, all-access, all-agents, overall,
     Gesamt, Gesamtsumme, Summe, insgesamt, total général, total general, total geral, totale,
     totaal, suma, razem, celkem, totalt, toplam, genel toplam, итого, всего, 合計, 総計, 合计, 总计,
-    總計, 합계, 총계"""
+    總計, 합계, 총계, Gesamtwerte, totaux, totales, totais, totali, totalen, alle Nutzer,
+    tous les utilisateurs, todos los usuarios, todos os usuários, tutti gli utenti, alle gebruikers,
+    wszyscy użytkownicy, tüm kullanıcılar, все пользователи,
+    すべてのユーザー, 所有用户, 모든 사용자"""
 )
 _RATES = _keys(
     """rate, avg, average, mean, median, per, ratio, percent, pct, ctr, position, rank, duration,
-    price, close, open, high, low, yield, index, temp, temperature, balance, taux, tasa, taxa"""
+    price, close, open, high, low, yield, index, temp, temperature, balance, taux, tasa, taxa,
+    par, por, pro"""
 )
 _MIXED = _keys("metric, measure, variable, indicator, series, ticker, symbol")
+_OVERLAPPING = _keys(
+    """segment, segmento, сегмент, セグメント, 细分, 세그먼트, comparison, Vergleich, comparaison,
+    comparación, comparação, confronto, 比較, audience name"""
+)
+_ACTIONS = _keys("actions, Aktionen, acciones, ações, azioni, acties, akcje, действия, アクション")
 
 
 def metric(name: str) -> Metric | None:
@@ -133,6 +144,16 @@ def is_count(name: str) -> bool:
     return metric(name) in (Metric.USERS, Metric.SESSIONS, Metric.CLICKS, Metric.VIEWS)
 
 
+def mentions_count(name: str) -> bool:
+    """True also of "New users" and "Organic sessions", but not of "Sessions per user"."""
+    return is_count(name) or (any(map(is_count, tokens(name))) and not is_rate(name))
+
+
+def is_actions(name: str) -> bool:
+    """Matomo's word for views, downloads and other events together."""
+    return key(name) in _ACTIONS
+
+
 def is_rate(name: str) -> bool:
     """Whether the column's rows make no sense added up."""
     return "%" in name or metric(name) == Metric.PRICE or not _RATES.isdisjoint(tokens(name))
@@ -141,6 +162,11 @@ def is_rate(name: str) -> bool:
 def mixes_measures(name: str, labels: Iterable[str]) -> bool:
     """Whether a column's labels name different things to measure, rather than parts of one."""
     return key(name) in _MIXED or sum(map(is_count, labels)) > 1
+
+
+def may_overlap(name: str) -> bool:
+    """Whether one visit may count under several of a column's labels."""
+    return key(name) in _OVERLAPPING
 
 
 def unit(name: str) -> Unit | None:

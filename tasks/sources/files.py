@@ -11,6 +11,8 @@ from regimewatch.models.options import Kind
 from regimewatch.storage.exports import File
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError, MissingColumnError
+from regimewatch.tasks.files import limits
+from regimewatch.tasks.files.faults import faults_of
 from regimewatch.tasks.files.options import ReadOptions
 from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.folders import find_files, identify
@@ -58,7 +60,9 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         options, new, problems, notes = self._signature(), [], [], {}
         for path in paths:
             try:
-                file = identify(path, request.folder)
+                with faults_of(path.name):
+                    limits.check_bytes(path.stat().st_size)  # before the digest reads all of it
+                    file = identify(path, request.folder)
                 if file.digest in done:
                     continue
                 reading = self._reading(path, file, found)

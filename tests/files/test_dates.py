@@ -62,6 +62,7 @@ def test_months(read, spelling):
     [
         lambda day: f"{day:%G-W%V}",
         lambda day: f"{day.date()},{(day + SIX_DAYS).date()}",
+        lambda day: f"{day:%b %d, %Y} to {day + SIX_DAYS:%b %d, %Y} (Week {day.week})",
         lambda day: f"From {day.date()} to {(day + SIX_DAYS).date()}",
         lambda day: f"{day:%b %d} - {day + SIX_DAYS:%b %d, %Y}",
     ],
@@ -164,8 +165,9 @@ def test_rounded_dates_are_not_unix_times(refusal):
     assert "not a date" in refusal(dated(["2.02E+09", "2.02E+09"]))
 
 
-def test_unreadable_dates_do_not_become_positions(refusal):
-    assert "not a date in a known spelling" in refusal(dated(NEW_YEAR.strftime("%d%m%Y")))
+@pytest.mark.parametrize("header", ["Date,Users", "Fecha,Usuarios"])
+def test_unreadable_dates_do_not_become_positions(refusal, header):
+    assert "not a date in a known spelling" in refusal(dated(NEW_YEAR.strftime("%d%m%Y"), header))
 
 
 def test_week_numbers_need_to_be_iso(read, refusal):

@@ -4,10 +4,11 @@ import json
 import zipfile
 from datetime import date
 
+import openpyxl
 import pandas as pd
 import pytest
 
-from regimewatch.tasks.files import limits
+from regimewatch.tasks.files import grid, limits
 from tests.files.samples import by_day, daily
 
 EXPECTED = {"2024-01-01": 5, "2024-01-02": 6}
@@ -70,6 +71,16 @@ def ga4_row(day, users):
             ],
         },
         {"rows": [{"keys": [day], "clicks": n, "ctr": 0.5} for day, n in EXPECTED.items()]},
+        {
+            "d": [
+                {"Date": f"/Date({1704096000000 + 86400000 * at}-0800)/", "Clicks": 5 + at}
+                for at in (0, 1)
+            ]
+        },
+        {
+            "columnHeaders": [{"name": "ga:date"}, {"name": "ga:users"}, {"name": "ga:bounces"}],
+            "rows": [["20240101", "5", "2"], ["20240102", "6", "1"]],
+        },
         {"labels": list(EXPECTED), "plot": [5, 6]},
         {
             "dimensionHeaders": [{"name": "date"}],
@@ -80,6 +91,12 @@ def ga4_row(day, users):
 )
 def test_json_as_services_nest_it(read, document):
     assert by_day(read(json.dumps(document))) == EXPECTED
+
+
+def test_the_pageviews_tool_has_a_record_for_each_article(read):
+    days = {**EXPECTED, "2024-01-03": 7}
+    text = json.dumps([{"page": page, "sum": 18, **days} for page in ("Cat", "Dog")])
+    assert by_day(read(text, column="Dog")) == days
 
 
 def test_yahoo_bars_belong_to_the_day_at_the_exchange(read):
@@ -99,7 +116,7 @@ def test_a_file_can_say_when_it_was_made(read):
 
 def test_the_dated_file_of_a_zip_is_found(read):
     members = {
-        "Suchanfragen.csv": "Anfrage,Klicks\na,5\n2024,6\n",
+        "Suchanfragen.csv": 'Anfrage,Klicks,CTR\n"two\nlines, 3",5,1%\n2024,6,1%\n',
         "pages.csv": daily("/a,1", "/a,1", header="Datum,Seite,Klicks"),
         "export/Diagramm.csv": daily(5, 6, header="Datum,Klicks"),
         "empty.csv": "",
@@ -107,6 +124,20 @@ def test_the_dated_file_of_a_zip_is_found(read):
     }
     assert by_day(read(zipped(members))) == EXPECTED
     assert read(zipped(members), table="pages").series().tolist() == [1, 1]
+
+
+def test_a_hidden_sheet_is_read_only_if_named(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Old=FRAME.assign(Users=1), New=FRAME)))
+    book["Old"].sheet_state = "hidden"
+    book.save(buffer := io.BytesIO())
+    assert by_day(read(buffer.getvalue())) == EXPECTED
+    assert read(buffer.getvalue(), table="Old").series().tolist() == [1, 1]
+
+
+def test_a_csv_opened_into_one_column_of_a_workbook(read):
+    lines = pd.Series(FRAME.to_csv(index=False).splitlines())
+    lines.to_excel(buffer := io.BytesIO(), header=False, index=False)
+    assert by_day(read(buffer.getvalue())) == EXPECTED
 
 
 def test_sheets_alike_ask_which(read, refusal):
@@ -157,7 +188,26 @@ def test_size_is_limited_unpacked(refusal, monkeypatch, pack):
 
 def test_series_are_limited(refusal):
     pages = "".join(f"2024-01-01,/{page},1\n" for page in range(limits.MAX_SERIES + 1))
-    assert "20,001 series" in refusal(f"Date,Page,Views\n{pages}", split_by="Page")
+    assert "limit of 20,000 series" in refusal(f"Date,Page,Views\n{pages}", split_by="Page")
+
+
+@pytest.mark.parametrize(
+    ("write", "options"),
+    [
+        (lambda long: long.to_csv(index=False), {"split_by": "page"}),
+        (lambda long: long.to_parquet(), {"split_by": "page"}),
+        (lambda long: long.pivot_table("Views", "Date", "Page").to_csv(), {"columns": "*"}),
+        (lambda long: long.pivot_table("Views", "Page", "Date").to_csv(), {"columns": "*"}),
+    ],
+)
+def test_too_many_series_are_refused_before_the_cells_are_loaded(
+    refusal, monkeypatch, write, options
+):
+    rows = [(f"2024-01-0{day}", f"/{page}", 1) for day in range(1, 5) for page in range(200)]
+    monkeypatch.setattr(limits, "MAX_SERIES", 10)
+    monkeypatch.setattr(grid, "classify", None)  # which loading them would call
+    content = write(pd.DataFrame(rows, columns=["Date", "Page", "Views"]))
+    assert "limit of 10 series" in refusal(content, **options)
 
 
 def test_a_stray_date_cannot_blow_up_a_wide_reading(refusal):

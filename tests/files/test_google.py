@@ -114,3 +114,49 @@ def test_part_periods_show_against_the_stated_range(read):
     )
     assert (weeks.first_whole, weeks.last_whole) == (False, False)
     assert (months.first_whole, months.last_whole) == (True, None)
+
+
+def ranked(rows, header="Date,Sessions"):
+    """As GA4 lists them: by their last number, the largest first."""
+    lines = (",".join(map(str, row)) for row in sorted(rows, key=lambda row: -row[-1]))
+    return google("\n".join([header, *lines]))
+
+
+@pytest.mark.parametrize(("least", "omitted"), [(80, "missing"), (1, "zero")])
+def test_days_below_the_top_rows_are_not_zero(read, least, omitted):
+    text = ranked([(20250101, 90), (20250102, 120), (20250105, least), (20250106, 100)])
+    assert read(text).omitted == omitted
+    assert ("cut to its top rows" in read(text).notes[-1]) == (omitted == "missing")
+    assert read(text, omitted="zero").omitted == "zero"
+
+
+def test_an_outage_in_rows_by_date_is_zero(read):
+    assert read(google("Date,Sessions\n20250105,90\n20250102,80\n20250101,70")).omitted == "zero"
+
+
+def test_top_rows_are_not_summed_into_short_days(read, refusal):
+    rows = [(20250100 + day, page, 60 + 7 * day % 5) for day in range(1, 6) for page in "ab"]
+    whole, cut = (ranked(part, "Date,Page,Views") for part in (rows, rows[1:]))
+    assert len(read(whole).values) == len(read(cut, combine="sum").values) == 5
+    assert "cut to its top 9 rows" in refusal(cut)
+    assert read(cut, split_by="Page").filled()["a"].isna().sum() == 1
+
+
+@pytest.mark.parametrize("first", ["Qq,Aa\n0000,1.5\n0001,2.25", "Qq,Aa\n0000,0\n0001,0"])
+def test_averages_and_unused_metrics_give_way_to_a_count_in_any_language(read, first):
+    assert read(google(first, offsets("Qq,Zz", 2), end="20250102")).column == ("Zz",)
+
+
+def test_users_of_no_known_kind_are_left_out_of_the_sum(read):
+    assert read(google("N일,returning,new,(not set)\n0000,3,4,1")).series().tolist() == [7]
+
+
+def test_segments_are_not_added_up(read, refusal):
+    text = "Tag,Segment,Sitzungen\n2025-01-01,{},90\n2025-01-01,Mobil,50\n"
+    assert by_day(read(text.format("Alle Nutzer"))) == {"2025-01-01": 90}
+    assert "Set split_by = 'Segment'" in refusal(text.format("Organisch"))
+
+
+def test_googles_thousands_in_any_language(read):
+    rows = "".join(f"2025-01-0{day},1.{day}10\n" for day in range(1, 5))
+    assert read(google(f"Qq,Zz\n{rows}")).series().tolist() == [1110, 1210, 1310, 1410]

@@ -26,6 +26,10 @@ EXPECTED = {"2024-01-01": 5, "2024-01-02": 6}
         "#,Day,Date,Visits\n1,Mon,2024-01-01,5\n2,Tue,2024-01-02,6\n",
         'Users, Date, Note\n"5", 2024-01-01, "a, b"\n6, 2024-01-02\n',
         'Date,Note,Users\n2024-01-01,"two\nlines",5\n2024-01-02,,6\n',
+        '"Date,Users"\n"2024-01-01,5"\n"2024-01-02,6"\n',
+        "Date,Users;;\n2024-01-01,5;;\n2024-01-02,6;;\n",
+        'Date,Users,Views\n2024-01-01,5,900\n"2024-01-02,6,""1,200"""\n',
+        "# Start: 20240101;\n# End: 20240102;\nNth day,Users;\n0000,5;\n0001,6;\n",
         "date        users\n2024-01-01      5\n2024-01-02      6\n",
         "| Date | Users |\n|---|---|\n| 2024-01-01 | 5 |\n| 2024-01-02 | 6 |\n",
         "Price,Close,Open\nTicker,GC=F,GC=F\nDate,,\n2024-01-01,5,1\n2024-01-02,6,1\n",
@@ -51,6 +55,14 @@ def test_tables_side_by_side_keep_their_own_dates(read, refusal):
     text = "Date,Views,,Date,Goals\n2023-01-01,1,,2024-01-01,5\n2023-01-02,1,,2024-01-02,6\n"
     assert by_day(read(text, column="Goals")) == EXPECTED
     assert "different date columns" in refusal(text, columns="*")
+
+
+def test_a_name_may_look_like_a_date(read):
+    assert read(f"Date,May 1968\n{ROWS}").column == ("May 1968",)
+
+
+def test_dates_filled_in_ahead_of_their_values_are_not_the_files_last(read):
+    assert len(read(f"Date,Users\n{ROWS}2024-01-03,\n2024-01-04,-\n").values) == 2
 
 
 def test_a_dropped_total_is_mentioned(read):

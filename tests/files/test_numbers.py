@@ -47,6 +47,8 @@ def test_three_digits_after_a_mark_need_evidence_or_the_setting(read, refusal):
     ("text", "expected"),
     [
         (column("1.234", "2.345", name="Nutzer"), [1234, 2345]),
+        (column("1.234", "2.345", name="Neue Nutzer", separator=","), [1234, 2345]),
+        (column("1.234", "2.345", name="Sitzungen pro Nutzer", separator=","), [1.234, 2.345]),
         (column("1,234", "2,345", separator=","), [1234, 2345]),
         (column("99.125", "100", name="Close", separator=","), [99.125, 100]),
         (daily("1.234;0,5", "2.345;1", header="Date;Value;Share", separator=";"), [1234, 2345]),

@@ -35,6 +35,11 @@ def test_the_obvious_column_is_read_and_named(read, header, obvious):
     assert reading.notes[0] == f"Read the column {obvious!r}."
 
 
+def test_clicks_are_known_by_their_ratio_to_impressions(read):
+    text = daily("5,200,2.5%,3.1", "9,300,3%,2.9", header="Dato,Qq,Visninger,Zz,Xx")
+    assert read(text).column == ("Qq",)
+
+
 def test_a_column_of_zeros_is_not_the_obvious_one(read):
     assert read(daily("5,0", "6,0", header="Date,Visits,Users")).column == ("Visits",)
 
@@ -128,6 +133,10 @@ def test_omitted_days_are_zero_only_for_counts_from_tools_that_omit_them(read):
     plain = read(LONG)
     assert len(plain.filled()) == 3
     assert "without a row count as missing" in plain.notes[-1]
+
+
+def test_matomo_is_known_in_other_languages(read):
+    assert read(daily("5,9", header="Datum,Besuche,Aktionen")).omitted == "zero"
 
 
 def test_omitted_months_are_filled_as_months(read):

@@ -25,6 +25,7 @@ def table(first="2024-03-01", **columns):
         ([100, 30], "2024-06-01", 29),  # a later copy of a file that was cut short
         ([30, 30], "2024-03-31", 30),  # a drop that has lasted
         ([100.5, 30.5], "2024-03-31", 30),  # not a count
+        ([100.5, 10], "2024-03-31", 29),  # a price that stops short of its last digits
     ],
 )
 def test_a_last_day_is_held_back_unless_shown_whole(observer, tail, saved, kept):

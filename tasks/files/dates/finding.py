@@ -88,8 +88,7 @@ def _reader(table: Table, column: int, named: bool) -> Reader | None:
         case Kind.NUMBER if named or words.metric(table.header[column]) is None:
             return number_reader(table, column, named)
         case Kind.TEXT:
-            texts = table.grid.texts.take(table.sample[:, column])
-            dated = matches(texts, r"[^/].*\d.*" if named else _MONTH_AND_YEAR)
+            dated = matches(table.sampled(column), r"[^/].*\d.*" if named else _MONTH_AND_YEAR)
             return read_stamps if dated.mean() > 0.5 else None
     return None
 

@@ -72,7 +72,7 @@ def _with_year(start: str, end: str) -> str:
 def _with_ends(timeline: Timeline, starts: Days, ends: list[str], options: ReadOptions) -> Timeline:
     """The longest range tells the period, as a few steps between part periods cannot."""
     try:
-        days, _ = parse_dates(ends, options, None)
+        days, _ = parse_dates([end.partition("(")[0] for end in ends], options, None)
     except DateError:  # as in "Jan 1 - 7, 2025"
         return timeline
     longest = (days - starts).astype(int).max() + 1

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,33 +14,50 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.files.formats.census import load_columns
 from regimewatch.tasks.files.grid import Grid, build_grid
 from regimewatch.tasks.files.kinds import Kind, classify
+from regimewatch.tasks.files.options import ReadOptions
 
 # A comma comes last because it also stands inside numbers and dates.
 _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_LINES = 200
+_HEADER_LINES = 3
 _SAMPLE_BYTES = 2**20
 _BLOCK_BYTES = 2**25  # Arrow makes a chunk for each column of a block, and files can be wide
 
 
-def read_delimited(data: bytes, decimal: str | None) -> Grid:
+def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     """The cells of UTF-8 text. Arrow reads the rows of the usual width, and `csv` the others."""
     sample = _first_lines(data)
     if not re.search(f"[{_SEPARATORS}]", sample[0]) and _are_spaced(sample):
         data = re.sub(rb"(?<=\S) +(?=\S)", b"\t", data)
         sample = _first_lines(data)
-    separator = _NO_SEPARATOR if _is_one_column(sample, decimal) else _separator(sample)
-    widths = Counter(len(_split(line, separator)) for line in sample)
-    names = [str(index) for index in range(widths.most_common(1)[0][0])]
+    separator = _NO_SEPARATOR if _is_one_column(sample, options.decimal) else _separator(sample)
+    top = [_split(line, separator) for line in sample]
+    [(width, _)] = Counter(map(len, top)).most_common(1)
+    headers = [row for row in top if len(row) == width][:_HEADER_LINES]
     loose: dict[int, list[str]] = {}
+    grid = build_grid(
+        load_columns(_batches(data, separator, width, loose), headers, options), loose
+    )
+    _check_quotes(grid, separator, width)
+    short = np.flatnonzero(grid.lengths[-2:] < width).tolist() == [1]
+    return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
+
+
+def _batches(
+    data: bytes, separator: str, width: int, loose: dict[int, list[str]]
+) -> Iterator[pa.RecordBatch]:
+    """The rows of this width. The others are put into `loose`."""
 
     def keep(row: pyarrow.csv.InvalidRow) -> str:
         loose[row.number - 1] = _split(row.text, separator)
         return "skip"
 
-    table = pyarrow.csv.read_csv(
+    names = list(map(str, range(width)))
+    yield from pyarrow.csv.open_csv(
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
@@ -50,10 +68,6 @@ def read_delimited(data: bytes, decimal: str | None) -> Grid:
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
-    grid = build_grid(table.columns, loose)
-    _check_quotes(grid)
-    short = np.flatnonzero(grid.lengths[-2:] < len(names)).tolist() == [1]
-    return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
 
 
 def _first_lines(data: bytes) -> list[str]:
@@ -92,6 +106,8 @@ def _separator(lines: list[str]) -> str:
         found = _has_data([cell for row in rows for cell in row])
         return len(set(np.repeat(np.arange(len(rows)), [len(row) for row in rows])[found]))
 
+    if all(line.endswith(";") for line in lines):  # a spreadsheet's padding, whatever is inside
+        return ";"
     present = [separator for separator in _SEPARATORS if any(separator in line for line in lines)]
     if len(present) == 1:
         return present[0]
@@ -103,9 +119,14 @@ def _has_data(cells: list[str]) -> NDArray[np.bool_]:
     return classify(pa.array([cell.strip() for cell in cells], pa.string())) >= Kind.NUMBER
 
 
-def _check_quotes(grid: Grid) -> None:
-    """A quote that is never closed swallows the rows after it."""
-    rows_inside = pc.match_substring_regex(grid.texts, r"[\r\n][^\r\n]*(\d[,;\t|]|[,;\t|]\d)")
-    if (swallowing := np.flatnonzero(rows_inside)).size:
+def _check_quotes(grid: Grid, separator: str, width: int) -> None:
+    """A quote that is never closed swallows rows, which have more cells than a query's lines."""
+    broken = np.flatnonzero(pc.match_substring_regex(grid.texts, r"[\r\n].*\d"))
+    swallowing = [
+        code
+        for code, text in zip(broken, grid.texts.take(broken).to_pylist(), strict=True)
+        if any(line.count(separator) >= max(1, width - 1) for line in text.splitlines()[1:])
+    ]
+    if swallowing:
         row = np.flatnonzero(np.isin(grid.codes, swallowing).any(axis=1))[0]
         raise InputError(f'row {row + 1} opens a quote (") that it does not close. Remove it.')

@@ -1,6 +1,7 @@
 """The tables inside a JSON document, however it nests them."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,10 +15,11 @@ from regimewatch.tasks.files.grid import Grid, grid_of_values
 Record = dict[str, Any]
 
 _MOST_LABELS = 8
+_MICROSOFT_DATE = re.compile(r'"\\?/Date\((\d+)[-+\d]*\)\\?/"')  # Bing's, around a Unix time
 
 
 def read_json(data: bytes) -> list[Grid]:
-    document = _parse(data.decode())
+    document = _parse(_MICROSOFT_DATE.sub(r"\1", data.decode()))
     remarks = _remarks(document)
     return [replace(grid, remarks=grid.remarks + remarks) for grid in _grids(document, "")]
 
@@ -50,6 +52,8 @@ def _grids(node: Any, name: str) -> Iterator[Grid]:
             cells = [row["dimensionValues"] + row["metricValues"] for row in rows]
             names = [header["name"] for header in labels + metrics]
             yield _headed(name, names, [[cell["value"] for cell in row] for row in cells])
+        case {"columnHeaders": list(headers), "rows": list(rows)}:
+            yield _headed(name, [header["name"] for header in headers], rows)
         case {"columns": [str(), *_] as names, "data": [list(), *_] as rows}:
             index = node.get("index") or [None] * len(rows)
             yield _headed(

@@ -14,14 +14,18 @@ from bs4 import UnicodeDammit
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.files import limits
+from regimewatch.tasks.files.faults import faults_of
+from regimewatch.tasks.files.formats.census import load_columns
 from regimewatch.tasks.files.formats.delimited import read_delimited
 from regimewatch.tasks.files.formats.json_tables import read_json
+from regimewatch.tasks.files.formats.unfolding import unfolded
 from regimewatch.tasks.files.grid import Grid, build_grid, grid_of_values
 from regimewatch.tasks.files.options import ReadOptions
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet")
 SUFFIXES = (*_TABLE_SUFFIXES, ".xlsx", ".xls", ".ods", ".zip", ".gz")
 
+_BATCH_ROWS = 2**20
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _JSON = re.compile(rb'\s*(```json|//.*\s*[\[{]|\{\s*["}]|\[\s*([\[\]{"]|[-\d.eE]+\s*,))')
 _MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml|head|body|table)", re.IGNORECASE)
@@ -31,7 +35,7 @@ def read_grids(data: bytes, options: ReadOptions) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         return _unpack("zip or xlsx", lambda: _zip(data, options))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return _unpack("Excel", lambda: _workbook(data))
+        return _unpack("Excel", lambda: _workbook(data, options))
     if data.startswith(b"\x1f\x8b"):
         return _unpack("gzip", lambda: _gzip(data, options))
     return _single(data, options)
@@ -51,7 +55,7 @@ def _unpack(name: str, read: Callable[[], list[Grid]]) -> list[Grid]:
 
 def _single(data: bytes, options: ReadOptions) -> list[Grid]:
     if data.startswith(b"PAR1"):
-        return _unpack("Parquet", lambda: [_parquet(data)])
+        return _unpack("Parquet", lambda: [_parquet(data, options)])
     data = data and _utf8(data, options.encoding)
     if not data or data.isspace():
         return []
@@ -64,7 +68,7 @@ def _single(data: bytes, options: ReadOptions) -> list[Grid]:
         )
     if _JSON.match(data):
         return _unpack("JSON", lambda: read_json(data))
-    return _unpack("CSV", lambda: [read_delimited(data, options.decimal)])
+    return _unpack("CSV", lambda: [unfolded(read_delimited(data, options), options)])
 
 
 def _utf8(data: bytes, encoding: str | None) -> bytes:
@@ -83,7 +87,7 @@ def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     limits.check_bytes(sum(member.file_size for member in archive.infolist()))
     if _WORKBOOK_PARTS & set(archive.namelist()):
-        return _workbook(data)
+        return _workbook(data, options)
     return [
         replace(grid, name=name)
         for name in archive.namelist()
@@ -93,33 +97,35 @@ def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
 
 
 def _member(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> list[Grid]:
-    try:
+    with faults_of(name):
         return _single(archive.read(name), options)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
-def _workbook(data: bytes) -> list[Grid]:
-    from python_calamine import CalamineWorkbook
+def _workbook(data: bytes, options: ReadOptions) -> list[Grid]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-    return [
-        replace(grid_of_values(sheet.to_python(skip_empty_area=False)), name=sheet.name)
-        for sheet in sheets
-    ]
+    grids = []
+    for about in book.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible or options.table:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            limits.check_cells(sheet.total_height, sheet.total_width)
+            grid = unfolded(grid_of_values(sheet.to_python(skip_empty_area=False)), options)
+            grids.append(replace(grid, name=sheet.name))
+    return grids
 
 
-def _parquet(data: bytes) -> Grid:
+def _parquet(data: bytes, options: ReadOptions) -> Grid:
     import pyarrow.parquet
 
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     limits.check_bytes(sum(group.total_byte_size for group in groups))
     limits.check_cells(file.metadata.num_rows, file.metadata.num_columns)
-    table = file.read([field.name for field in file.schema_arrow if not field.type.num_fields])
-    names = [re.sub(r"__index_level_\d+__", "", name) for name in table.column_names]
-    return replace(build_grid([_spell(cells) for cells in table.columns], {0: names}), headed=True)
+    flat = [field.name for field in file.schema_arrow if not field.type.num_fields]
+    columns = load_columns(file.iter_batches(_BATCH_ROWS, columns=flat), [flat], options)
+    names = [re.sub(r"__index_level_\d+__", "", name) for name in flat]
+    return replace(build_grid(list(map(_spell, columns)), {0: names}), headed=True)
 
 
 def _spell(cells: pa.ChunkedArray) -> pa.ChunkedArray:
