@@ -3,6 +3,7 @@
 python -m benchmarks.reading [MILLIONS ...]
 """
 
+import json
 import multiprocessing
 import resource
 import sys
@@ -41,18 +42,32 @@ def tick_table(size):
     return pa.table({"Time": times, "Price": RNG.lognormal(7, 0.1, size)})
 
 
+def tenth_of_long_table(size):
+    """10 million records of JSON would pass the limit of size."""
+    return long_table(size // 10)
+
+
+def write_json(table, path):
+    path.write_text(json.dumps(table.to_pylist(), default=str))
+
+
+FORMATS = {
+    ".csv": (pyarrow.csv.write_csv, pd.read_csv),
+    ".parquet": (pyarrow.parquet.write_table, pd.read_parquet),
+    ".json": (write_json, pd.read_json),
+}
 CASES = {
     "long CSV, split by page": (long_table, "long.csv", {"split_by": "Page"}),
     "long CSV, summed": (long_table, "long.csv", {}),
     "long Parquet, split by page": (long_table, "long.parquet", {"split_by": "Page"}),
+    "JSON records, a tenth as many": (tenth_of_long_table, "long.json", {"split_by": "Page"}),
     "wide CSV": (wide_table, "wide.csv", {"columns": "*"}),
     "CSV with every cell distinct": (tick_table, "ticks.csv", {"combine": "last"}),
 }
 
 
 def write(make, size, path):
-    save = pyarrow.csv.write_csv if path.suffix == ".csv" else pyarrow.parquet.write_table
-    save(make(size), path)
+    FORMATS[path.suffix][0](make(size), path)
 
 
 def measure(read, path, options):
@@ -78,8 +93,7 @@ def main(millions):
                 path = Path(folder, file)
                 alone(write, make, size, path)
                 seconds, used, peak = alone(measure, rw.read_series, path, options)
-                load = pd.read_csv if path.suffix == ".csv" else pd.read_parquet
-                loading, _, _ = alone(measure, load, path, {})
+                loading, _, _ = alone(measure, FORMATS[path.suffix][1], path, {})
                 print(
                     f"| {name} | {size:,} | {path.stat().st_size / 1e6:.0f} | {seconds:.1f} "
                     f"| {used:.1f} | {peak:,.0f} | {loading:.1f} |",

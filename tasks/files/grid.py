@@ -5,7 +5,7 @@ counts, so parsing the distinct texts is cheap, and all else is arithmetic on on
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -56,9 +56,14 @@ def build_grid(columns: Sequence[pa.ChunkedArray], loose: Mapping[int, Sequence[
     return Grid(texts, classify(texts), codes, lengths)
 
 
+def headed_grid(names: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Grid:
+    """A grid from a format that keeps the names apart from the cells."""
+    return replace(build_grid(columns, {0: names}), headed=True)
+
+
 def grid_of_values(rows: Iterable[Iterable[object]]) -> Grid:
     """A grid of Python values, as workbooks and JSON hold them."""
-    return build_grid([], dict(enumerate([_spell(value) for value in row] for row in rows)))
+    return build_grid([], dict(enumerate([spell(value) for value in row] for row in rows)))
 
 
 def _encode(chunks: list[pa.Array]) -> tuple[pa.Array, NDArray[np.int32]]:
@@ -75,7 +80,8 @@ def _encode(chunks: list[pa.Array]) -> tuple[pa.Array, NDArray[np.int32]]:
     return merged.dictionary, merged.indices.to_numpy()[codes]
 
 
-def _spell(value: object) -> str:
+def spell(value: object) -> str:
+    """A stored value as a cell's text."""
     if not isinstance(value, float):
         return "" if value is None else str(value)
     text = repr(value).removesuffix(".0")

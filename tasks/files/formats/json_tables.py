@@ -2,19 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
+import pyarrow as pa
+
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.files.grid import Grid, grid_of_values
+from regimewatch.tasks.files.grid import Grid, grid_of_values, headed_grid, spell
+from regimewatch.tasks.files.limits import check_cells
 
 Record = dict[str, Any]
 
 _MOST_LABELS = 8
+_NESTED = {dict, list}
 _MICROSOFT_DATE = re.compile(r'"\\?/Date\((\d+)[-+\d]*\)\\?/"')  # Bing's, around a Unix time
 
 
@@ -49,16 +53,13 @@ def _grids(node: Any, name: str) -> Iterator[Grid]:
         case {"meta": dict(meta), "timestamp": list(stamps), "indicators": dict(indicators)}:
             yield _yahoo_chart(meta, stamps, indicators)
         case {"dimensionHeaders": list(labels), "metricHeaders": list(metrics), "rows": list(rows)}:
-            cells = [row["dimensionValues"] + row["metricValues"] for row in rows]
-            names = [header["name"] for header in labels + metrics]
-            yield _headed(name, names, [[cell["value"] for cell in row] for row in cells])
+            cells = ([c["value"] for c in r["dimensionValues"] + r["metricValues"]] for r in rows)
+            yield _headed(name, [h["name"] for h in labels + metrics], zip(*cells, strict=True))
         case {"columnHeaders": list(headers), "rows": list(rows)}:
-            yield _headed(name, [header["name"] for header in headers], rows)
+            yield _headed(name, [header["name"] for header in headers], zip(*rows, strict=True))
         case {"columns": [str(), *_] as names, "data": [list(), *_] as rows}:
             index = node.get("index") or [None] * len(rows)
-            yield _headed(
-                name, ["", *names], [[key, *row] for key, row in zip(index, rows, strict=True)]
-            )
+            yield _headed(name, ["", *names], [index, *zip(*rows, strict=True)])
         case [dict(), *_] if _has_tables(node[0]):
             for number, item in enumerate(node, 1):
                 yield from _grids(item, f"{name} {number}".strip())
@@ -82,8 +83,7 @@ def _fields(node: Record, name: str) -> Iterator[Grid]:
         for key, item in columns.items()
     }
     if index := dict.fromkeys(chain.from_iterable(cells.values())):
-        rows = [[key, *(column.get(key) for column in cells.values())] for key in index]
-        yield _headed(name, ["", *cells], rows)
+        yield _headed(name, ["", *cells], [index, *(map(c.get, index) for c in cells.values())])
     for key, item in node.items():
         if key not in columns:
             yield from _grids(item, key)
@@ -112,8 +112,10 @@ def _has_tables(node: Record) -> bool:
 
 
 def _flat(node: Any, name: str = "") -> Record:
-    if not isinstance(node, dict | list):
+    if type(node) not in _NESTED:
         return {name or "value": node}
+    if isinstance(node, dict) and not name and _NESTED.isdisjoint(map(type, node.values())):
+        return node  # as most are, and there may be millions
     flat = {}
     for key, item in node.items() if isinstance(node, dict) else enumerate(node, 1):
         flat.update(_flat(item, f"{name}.{key}" if name else str(key)))
@@ -122,11 +124,13 @@ def _flat(node: Any, name: str = "") -> Record:
 
 def _records(name: str, records: list[Record]) -> Grid:
     names = list(dict.fromkeys(chain.from_iterable(records)))
-    return _headed(name, names, [[record.get(key) for key in names] for record in records])
+    check_cells(len(records), len(names))
+    return _headed(name, names, ([record.get(key) for record in records] for key in names))
 
 
-def _headed(name: str, names: list[str], rows: list[list[Any]]) -> Grid:
-    return replace(grid_of_values([names, *rows]), name=name, headed=True)
+def _headed(name: str, names: list[str], columns: Iterable[Iterable[object]]) -> Grid:
+    spelled = [pa.chunked_array([list(map(spell, cells))], pa.string()) for cells in columns]
+    return replace(headed_grid(names, spelled), name=name)
 
 
 def _yahoo_chart(meta: Record, stamps: list[int], indicators: Record) -> Grid:
@@ -138,4 +142,4 @@ def _yahoo_chart(meta: Record, stamps: list[int], indicators: Record) -> Grid:
     if str(meta.get("dataGranularity")).endswith(("d", "wk", "mo")):
         # A live bar follows the bar of its own day, and replaces it.
         rows = list({time.date(): [time.date(), *cells] for time, *cells in rows}.values())
-    return _headed(meta.get("symbol", ""), ["date", *columns], rows)
+    return _headed(meta.get("symbol", ""), ["date", *columns], zip(*rows, strict=True))

@@ -19,7 +19,7 @@ from regimewatch.tasks.files.formats.census import load_columns
 from regimewatch.tasks.files.formats.delimited import read_delimited
 from regimewatch.tasks.files.formats.json_tables import read_json
 from regimewatch.tasks.files.formats.unfolding import unfolded
-from regimewatch.tasks.files.grid import Grid, build_grid, grid_of_values
+from regimewatch.tasks.files.grid import Grid, grid_of_values, headed_grid
 from regimewatch.tasks.files.options import ReadOptions
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet")
@@ -109,7 +109,6 @@ def _workbook(data: bytes, options: ReadOptions) -> list[Grid]:
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible or options.table:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            limits.check_cells(sheet.total_height, sheet.total_width)
             grid = unfolded(grid_of_values(sheet.to_python(skip_empty_area=False)), options)
             grids.append(replace(grid, name=sheet.name))
     return grids
@@ -125,7 +124,7 @@ def _parquet(data: bytes, options: ReadOptions) -> Grid:
     flat = [field.name for field in file.schema_arrow if not field.type.num_fields]
     columns = load_columns(file.iter_batches(_BATCH_ROWS, columns=flat), [flat], options)
     names = [re.sub(r"__index_level_\d+__", "", name) for name in flat]
-    return replace(build_grid(list(map(_spell, columns)), {0: names}), headed=True)
+    return headed_grid(names, list(map(_spell, columns)))
 
 
 def _spell(cells: pa.ChunkedArray) -> pa.ChunkedArray:
