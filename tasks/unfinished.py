@@ -42,7 +42,7 @@ def settle_ending(reading: Reading, path: Path) -> Reading:
     """Decide `last_whole`, by the date on which the file was saved if the file does not show it."""
     if (period := reading.period) is None:
         return replace(reading, last_whole=True)
-    saved = reading.exported_on or date.fromtimestamp(path.stat().st_mtime)
+    saved = reading.exported_on or saved_on(path)
     ahead = reading.values.index > pd.Timestamp(saved)
     if ahead.any() and not ahead.all() and not reading.values[ahead].fillna(0).any(axis=None):
         # An export of "this month" has zeros for the days that are yet to come.
@@ -54,6 +54,10 @@ def settle_ending(reading: Reading, path: Path) -> Reading:
     counts = holds_counts(reading.values)
     short = _falls_short(reading.filled(), period) if counts else _lacks_digits(reading.values)
     return replace(reading, last_whole=ended and not short)
+
+
+def saved_on(path: Path) -> date:
+    return date.fromtimestamp(path.stat().st_mtime)
 
 
 def _lacks_digits(values: pd.DataFrame) -> bool:

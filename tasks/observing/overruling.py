@@ -59,7 +59,8 @@ def accept(db: Connection, sources: Mapping[str, Source], folder: Path, path: Pa
     run = last_run(db)
     said = []
     for request in plan(db, readers, folder, run["as_of"] if run else date.today()):
-        delivery = readers[request.name].read(replace(request, exports={}), [path])
+        others = {key: e for key, e in request.exports.items() if e.file.digest != file.digest}
+        delivery = readers[request.name].read(replace(request, exports=others), [path])
         if not delivery.arrivals:
             raise InputError(
                 " ".join(delivery.problems) or f"{file.path} starts after the last run."

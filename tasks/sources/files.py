@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from datetime import date
+from os.path import getmtime
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -18,6 +20,7 @@ from regimewatch.tasks.files.reading import Reading
 from regimewatch.tasks.folders import find_files, identify
 from regimewatch.tasks.observing import arrivals
 from regimewatch.tasks.sources.base import Delivery, Request, Source
+from regimewatch.tasks.unfinished import saved_on
 
 
 class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see that it is frozen
@@ -58,18 +61,20 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         found = request.stored if self._still_means(request.stored) else None
         done = self._read_in_full(request, found).union(request.forgotten)
         options, new, problems, notes = self._signature(), [], [], {}
-        for path in paths:
+        ends = [e.last_date for e in request.exports.values() if e.options == options]
+        for path in sorted(paths, key=getmtime) if self.year else paths:
             try:
                 with faults_of(path.name):
                     limits.check_bytes(path.stat().st_size)  # before the digest reads all of it
                     file = identify(path, request.folder)
                 if file.digest in done:
                     continue
-                reading = self._reading(path, file, found)
+                reading = self._reading(path, file, found, max(ends, default=None))
                 found = found or self._first_use(request.name, reading)
                 if arrival := arrivals.arrival(request, found, path, file, reading, options):
                     new.append(arrival)
                     done.add(file.digest)
+                    ends.append(arrival.export.last_date)
                     notes.update(dict.fromkeys(() if arrival.is_trusted else reading.notes))
             except InputError as error:
                 problems.append(str(error))
@@ -102,7 +107,9 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
             e.file.digest for e in exports if (e.definition, e.options) == read_as and not e.is_cut
         }
 
-    def _reading(self, path: Path, file: File, found: StoredSource | None) -> Reading:
+    def _reading(
+        self, path: Path, file: File, found: StoredSource | None, end: date | None
+    ) -> Reading:
         from regimewatch.tasks.files.read import read_file
 
         options = self.options()
@@ -121,9 +128,17 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
             raise InputError(f"{path.name} is still being written. The next run will read it.")
         if reading.period is None:
             raise InputError(f"{path.name} has no dates. Set start_date to its first row's date.")
+        if self.year and end and (later := _years_behind(reading, end, saved_on(path))):
+            return read_file(path, replace(options, year=self.year + later))
         return reading
 
     def _first_use(self, name: str, reading: Reading) -> StoredSource:
         kind: Kind = "rate" if (reading.values <= 0).any(axis=None) else "price"
         definition = self._definition(reading.column)
         return StoredSource(name, definition, kind, reading.period or "day", reading.column)
+
+
+def _years_behind(reading: Reading, end: date, saved: date) -> int:
+    """`year` dates the first export. Later ones follow the series' `end` past each New Year."""
+    last: date = reading.values.index[-1].date()
+    return max(0, min(round((end - last).days / 365), (saved - last).days // 365))

@@ -5,8 +5,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from regimewatch.tasks.files import limits
 from regimewatch.tasks.files.read import read_file
 from regimewatch.tasks.periods import published_on
+from regimewatch.tasks.sources import files
 from regimewatch.tasks.unfinished import hold_back
 
 MONTHS = pd.date_range("2023-01-01", periods=12, freq="MS")
@@ -181,6 +183,26 @@ def test_files_are_read_again_when_an_option_changes(observer):
         observer.configure(blog={"files": "*.csv", "omitted": omitted})
         observer.night()
         assert observer.stored() == expected
+
+
+@pytest.mark.parametrize("each_night", [False, True])
+def test_exports_without_a_year_follow_each_other_past_new_year(observer, each_night):
+    observer.configure(blog={"files": "*.csv", "year": 2024})
+    days = pd.date_range("2024-12-16", periods=42)
+    for name, part in zip("cba", (days[:14], days[14:28], days[28:]), strict=True):
+        views = pd.Series(50, part.strftime("%m/%d"))
+        observer.write(f"{name}.csv", views, saved=part.shift(1)[-1].date())
+        if each_night:
+            observer.night()
+    assert observer.night()["blog"].problems == ()
+    assert list(observer.fitted().index) == list(days)
+
+
+def test_too_large_a_file_is_refused_unread(observer, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 10)
+    monkeypatch.setattr(files, "identify", None)
+    observer.write("a.csv", [5, 6, 7], "2024-03-01")
+    assert "a.csv: it holds more than the limit" in observer.night()["blog"].problems[0]
 
 
 def test_zeros_stay_inside_a_file_and_its_pages(observer):
