@@ -1,4 +1,4 @@
-"""Open one DuckDB file, offline, in a format that DuckDB 1.1 and later can read."""
+"""Open one DuckDB file, offline, in a format that DuckDB 1.0 and later can read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -2,6 +2,8 @@
 
 schema/vN holds the SQL that turns version N - 1 into N. A released folder never changes. In those
 files, the comment above a table or view, and the one after each column, go into the database.
+
+DuckDB 1.0 cannot read a table with a list or map column that is empty in all of a row group's rows.
 """
 
 import re

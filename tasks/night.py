@@ -105,7 +105,10 @@ def store_observations(night: Night) -> None:
     log.info("Storing observations")
     night.sources = storing.store(night.db, night.deliveries, night.run_id, night.summary.as_of)
     night.deliveries.clear()  # frees the files' values before the fit
-    freshness = [{**vars(s), "source": s.name, "run_id": night.run_id} for s in night.sources]
+    freshness = [
+        vars(s) | {"source": s.name, "run_id": night.run_id, "notes": "\n".join(s.notes) or None}
+        for s in night.sources
+    ]
     append_rows(night.db, "source_outcomes", freshness)
     for source in night.sources:
         night.summary.problems += [Problem(source.name, text) for text in source.problems]

@@ -17,9 +17,16 @@ from regimewatch.storage.regimes import drop_change_probability, revise_regimes
 from regimewatch.storage.tables import Row, append, append_rows
 from regimewatch.tasks.watches import Watch
 
-_ESTIMATES = ("estimate", "estimate_low", "estimate_high")
 # The columns of `regimes` that a terminal or Prefect's page has room for.
-BRIEF_COLUMNS = ("watch", "model", "start_date", "end_date", *_ESTIMATES)
+BRIEF_COLUMNS = (
+    "watch",
+    "model",
+    "start_date",
+    "end_date",
+    "estimate",
+    "estimate_low",
+    "estimate_high",
+)
 
 _WATCHES_AT_ONCE = 500  # bounds the memory that their daily rows take
 
@@ -62,7 +69,9 @@ def regime_rows(fits: Mapping[str, Fit]) -> Iterator[Row]:
                 "end_date": days[edges[k + 1] - 1].item(),
                 "is_current": k == len(fit.boundaries),
                 "observations": int(edges[k + 1] - edges[k]),
-                **{key: values.pop(key) for key in _ESTIMATES},
+                "estimate": values["estimate"],  # also a parameter, so that there is always one
+                "estimate_low": values.pop("estimate_low"),
+                "estimate_high": values.pop("estimate_high"),
                 "start_earliest": change and days[change.earliest].item(),
                 "start_latest": change and days[change.latest].item(),
                 "start_probability": change and float(change.probability),
@@ -96,7 +105,7 @@ def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
         "data_hash": blake2b(data, digest_size=8).hexdigest(),
         "converged": fit.converged,
         "diagnostics": json.dumps(_finite_numbers(fit.fit)),
-        "notes": list(dict.fromkeys((*job.notes, *fit.notes))),
+        "notes": "\n".join(dict.fromkeys((*job.notes, *fit.notes))) or None,
     }
 
 

@@ -50,7 +50,7 @@ def cards(db: Connection, watches: Sequence[Row], as_of: date) -> list[Card]:
                 chart=_chart(timeline, watch["news"]),
                 table=summary.regime_table(timeline),
                 beliefs=[_belief(row, as_of) for row in beliefs if row["watch"] == name],
-                notes=[*summary.caveats(timeline), *watch["notes"]],
+                notes=[*summary.caveats(timeline), *(watch["notes"] or "").splitlines()],
             )
         )
     return made

@@ -39,6 +39,6 @@ def test_a_night_stores_diagnostics_transitions_and_both_ar1_posteriors(tmp_path
     blend, memory, rate = map(json.loads, diagnostics)
     assert methods == ("nuts", "nuts", "variational") and all(converged)
     assert {"r_hat", "ess", "divergences"} <= blend.keys() & memory.keys() and "elbo" in rate
-    assert "was gradual" in notes[0][-1] and "disagree" in notes[1][-1]
+    assert "was gradual" in notes[0] and "disagree" in notes[1]
     stored = dict(project.sql("SELECT parameter, value FROM regime_parameters"))
     assert 15 < stored["transition_length"] < 25 and stored["rho_stationary"] > 0.8

@@ -16,6 +16,7 @@ COLUMNS = """
     SELECT table_name, column_name, data_type FROM duckdb_columns()
     WHERE NOT internal AND table_name <> 'launches' ORDER BY ALL
 """
+BARE = '[series.r]\nfred = "R"\n[watch.r]\nseries = "r"\nmodel = "poisson"\n'
 READ_EVERYTHING = """
 import duckdb, sys
 db = duckdb.connect(sys.argv[1], read_only=True)
@@ -56,10 +57,17 @@ def test_a_released_database_carries_on(version, current, tmp_path, monkeypatch)
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="DuckDB 1.1 has no wheel for this Python")
-def test_duckdb_1_1_reads_every_table_view_and_macro(current, tmp_path):
-    install = ["uv", "pip", "install", "--python", sys.executable, "--target", ".", "duckdb==1.1.3"]
-    subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True)
-    read = [sys.executable, "-c", READ_EVERYTHING, current.database]
-    printed = subprocess.check_output(read, cwd=tmp_path, text=True)
-    assert printed.split() == ["1.1.3", str(len(current.sql("FROM regimes")))]
+@pytest.mark.parametrize(("release", "last_python"), [("1.0.0", (3, 12)), ("1.1.3", (3, 13))])
+def test_an_old_duckdb_reads_every_table_view_and_macro(release, last_python, tmp_path, fred):
+    if sys.version_info[:2] > last_python:
+        pytest.skip(f"DuckDB {release} has no wheel for this Python")
+    # Unlike the project with files, this one leaves empty whatever can be empty.
+    bare = Project(tmp_path / "bare", BARE)
+    fred.series["R"] = VISITS
+    assert bare.night("2024-03-21").problems == []
+    install = ["uv", "pip", "install", "--python", sys.executable, "--target", "."]
+    subprocess.run([sys.executable, "-m", *install, f"duckdb=={release}"], cwd=tmp_path, check=True)
+    for project in (bare, use(tmp_path / "used")):
+        read = [sys.executable, "-c", READ_EVERYTHING, project.database]
+        printed = subprocess.check_output(read, cwd=tmp_path, text=True)
+        assert printed.split() == [release, str(len(project.sql("FROM regimes")))]

@@ -30,5 +30,5 @@ CREATE TABLE source_outcomes (
     last_date DATE, -- Its last observation. Null if it has none yet
     stale BOOLEAN NOT NULL, -- Whether that was too long ago, by the source's own calendar
     changed BIGINT NOT NULL, -- How many values the run added or revised
-    notes VARCHAR[] NOT NULL -- How its files were read, in the run that first read them
+    notes VARCHAR -- How its files were read, one note to a line, in the run that first read them
 );

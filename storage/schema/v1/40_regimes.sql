@@ -16,7 +16,7 @@ CREATE TABLE outcomes (
     data_hash VARCHAR, -- Equal in two runs if they fitted the same dates and values
     converged BOOLEAN, -- False if a sampler failed, and the exact result stands
     diagnostics VARCHAR, -- Log-likelihood, AIC, BIC and any sampler diagnostics, as JSON
-    notes VARCHAR[] -- Choices that were made for you
+    notes VARCHAR -- Choices that were made for you, one to a line
 );
 
 -- One row for each watch there has been: its last outcome, and its last fit.
@@ -37,7 +37,7 @@ SELECT
     fitted.observations, -- How many observations it used
     fitted.converged, -- False if a sampler failed, and the exact result stands
     fitted.diagnostics, -- Log-likelihood, AIC, BIC and any sampler diagnostics, as JSON
-    fitted.notes -- Choices that were made for you
+    fitted.notes -- Choices that were made for you, one to a line
 FROM (
     FROM outcomes WHERE (watch, run_id) IN (SELECT (watch, max(run_id)) FROM outcomes GROUP BY watch)
 ) AS latest
@@ -66,7 +66,7 @@ CREATE TABLE regime_history (
     start_certainty DOUBLE, -- The probability that the change is real, whatever its date
     level_before DOUBLE, -- The estimate's quantity just before the start, allowing for drift
     level_after DOUBLE, -- The same quantity just after the start
-    parameters MAP(VARCHAR, DOUBLE), -- The model's own parameters
+    parameters MAP(VARCHAR, DOUBLE), -- The estimate and the model's own parameters, by name
     from_run_id INTEGER NOT NULL, -- The run that came to this belief
     until_run_id INTEGER -- The run that replaced it. Null while it stands
 );
@@ -94,7 +94,7 @@ FROM regime_history
 WHERE until_run_id IS NULL
 ORDER BY watch, start_date;
 
--- One row for each regime, as now believed, and each of its model's own parameters.
+-- One row for each regime, as now believed, and each of its parameters, the estimate included.
 CREATE VIEW regime_parameters AS
 SELECT
     watch, -- The watch
