@@ -1,6 +1,7 @@
 """Which of tonight's changes are the ones that earlier nights saw."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from regimewatch.tasks.alerts.state import Tracked
@@ -13,28 +14,33 @@ _DIRECTED = (*COUNT_MODELS, "correlation")
 def match(found: Sequence[Tracked], known: Sequence[Tracked], slack: Any) -> dict[int, Tracked]:
     """Pair positions in `found` with known changes, one to one, the likeliest pairs first."""
     pairs = sorted(
-        (_distance(new, old), i, j)
-        for i, new in enumerate(found)
-        for j, old in enumerate(known)
-        if _could_be(new, old, slack)
+        (_distance(found[i], known[j]), i, j)
+        for i, j in _near(found, known, 2 * slack)
+        if _could_be(found[i], known[j])
     )
-    matched: dict[int, int] = {}
+    unmatched, matched = dict(enumerate(known)), {}
     for _, i, j in pairs:
-        if i not in matched and j not in matched.values():
-            matched[i] = j
-    return {i: known[j] for i, j in matched.items()}
+        if i not in matched and j in unmatched:
+            matched[i] = unmatched.pop(j)
+    return matched
 
 
-def _could_be(new: Tracked, old: Tracked, slack: Any) -> bool:
+def _near(
+    found: Sequence[Tracked], known: Sequence[Tracked], reach: Any
+) -> Iterator[tuple[int, int]]:
+    """The pairs whose intervals lie within `reach`. Those of one fit follow each other in order."""
+    for j, old in enumerate(known):
+        first = bisect_left(found, old.prior_date - reach, key=lambda new: new.latest)
+        last = bisect_right(found, old.latest + reach, key=lambda new: new.prior_date)
+        yield from ((i, j) for i in range(first, last))
+
+
+def _could_be(new: Tracked, old: Tracked) -> bool:
     if old.covered_through is not None and new.earliest > old.covered_through:
         return False  # it began after the announcement, so the owner has not heard of it
     if new.direction != old.direction:
         return new.model not in _DIRECTED and _overlap(new, old)
-    if old.status == "retracted":
-        return _overlap(new, old)
-    return bool(
-        new.prior_date <= old.latest + 2 * slack and old.prior_date <= new.latest + 2 * slack
-    )
+    return old.status != "retracted" or _overlap(new, old)
 
 
 def _overlap(a: Tracked, b: Tracked) -> bool:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from regimewatch.models.errors import FitError
+from regimewatch.models.fit import Fit
 from regimewatch.models.fitting import fit_many
 from regimewatch.models.job import Job
 from regimewatch.models.options import Options
@@ -21,7 +23,8 @@ BATCH = 2_000_000  # observations fitted at once, which bounds the memory of a l
 
 COLUMNS = (
     *("raised_on", "kind", "changepoint_id", "date", "probability", "before", "after"),
-    *("watch", "earliest", "latest", "direction", "message_id", "message"),
+    *("watch", "earliest", "latest", "direction", "level_before", "level_after"),
+    *("message_id", "message"),
 )
 
 
@@ -73,8 +76,7 @@ def replay_nights(nights: Iterable[Label], plan: Plan) -> Replay:
     """Run each night's plan from an empty history, so that the first night sets the baseline."""
     state, replay = State(), Replay()
     for batch in _batches(nights, plan):
-        jobs = [p.job for _, planned in batch for p in planned if isinstance(p, Planned)]
-        fits = iter(fit_many([replace(job, options=tracked_part(job.options)) for job in jobs]))
+        fits = _fits([p for _, planned in batch for p in planned if isinstance(p, Planned)])
         for night, planned in batch:
             watched, replay.errors = [], {}
             for p in planned:
@@ -90,7 +92,31 @@ def replay_nights(nights: Iterable[Label], plan: Plan) -> Replay:
 
 def tracked_part(options: Options) -> Options:
     """The options less those that only shape the regimes shown, some of which are slow."""
-    return replace(options, blocks=None, breaks=None, method="exact", sharpness=None)
+    return replace(options, blocks=None, breaks=None, errors="ar1", method="exact", sharpness=None)
+
+
+def _fits(planned: Iterable[Planned]) -> Iterator[Fit | FitError]:
+    """Each one's fit. A night that brought a watch nothing new reuses the last."""
+    jobs: list[Job] = []
+    latest: dict[str, int] = {}  # by watch, its last job's place in `jobs`
+    places = []
+    for p in planned:
+        job = replace(p.job, options=tracked_part(p.job.options))
+        if p.name not in latest or not _same(job, jobs[latest[p.name]]):
+            latest[p.name] = len(jobs)
+            jobs.append(job)
+        places.append(latest[p.name])
+    fits = fit_many(jobs)
+    return (fits[place] for place in places)
+
+
+def _same(a: Job, b: Job) -> bool:
+    return (
+        np.array_equal(a.y, b.y)
+        and (a.x is None or b.x is None or np.array_equal(a.x, b.x))
+        and a.index.equals(b.index)
+        and a.options == b.options
+    )
 
 
 def _batches(nights: Iterable[Label], plan: Plan) -> Iterator[list[_Night]]:

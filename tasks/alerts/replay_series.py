@@ -46,7 +46,7 @@ def replay_series(
             except FitError as error:
                 yield Unplanned(y.values.name, error)
             else:
-                yield Planned(y.values.name, job, thresholds, site=site)
+                yield Planned(y.values.name, job, thresholds, repr(job.options), site)
 
     first, *rest = (history.published for pair in pairs for history in pair if history)
     return replay_nights(_nights(first.append(rest).unique().sort_values(), start, end), plan)

@@ -9,7 +9,10 @@ from typer.testing import CliRunner
 
 import regimewatch as rw
 from regimewatch.cli.app import app
+from regimewatch.models.fitting import fit_many
+from regimewatch.models.options import Options
 from regimewatch.tasks.alerts import replay
+from regimewatch.tasks.standardize import prepare
 from tests.support.nights import Project, visits
 
 DROP = visits((100, 1000), (25, 400))
@@ -36,6 +39,30 @@ def test_a_month_is_known_only_once_it_is_published():
     monthly = pd.Series(values, pd.date_range("2010-01-01", periods=110, freq="MS"))
     [alert] = rw.replay(monthly, start="2017-01-01").itertuples()
     assert alert.raised_on.day == 15
+
+
+def test_a_night_that_brings_nothing_new_makes_no_fit(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    project.export(DROP)
+    project.night("2024-06-01")
+    lengths = []
+
+    def counting(jobs):
+        lengths.extend(len(job.y) for job in jobs)
+        return fit_many(jobs)
+
+    monkeypatch.setattr(replay, "fit_many", counting)
+    CliRunner().invoke(app, ["replay", "--start", "2024-05-02", "--config", str(project.config)])
+    assert lengths == [123, 124, 125]
+
+
+@pytest.mark.parametrize("model", ["regression", "correlation"])
+def test_the_options_that_replay_drops_do_not_move_the_tracked_changes(model):
+    x = np.random.default_rng(0).normal(size=(2, 100))
+    y = x[0] * np.repeat([1, -1], 50) + 0.2 * x[1]
+    asked = Options(model=model, basis="levels", errors="independent", blocks=3)
+    full, part = fit_many([prepare(y, x[0], o) for o in (asked, replay.tracked_part(asked))])
+    assert full.changes == part.changes != ()
 
 
 def test_a_change_before_the_first_night_is_its_baseline():
