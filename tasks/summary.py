@@ -2,12 +2,22 @@
 
 import math
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from regimewatch.models.fit import Change, Fit
 from regimewatch.tasks.files.options import Period
 from regimewatch.tasks.timeline import Regime, Timeline
-from regimewatch.tasks.wording import COUNT_MODELS, chance, count, day, number, percent, sentence
+from regimewatch.tasks.wording import (
+    COUNT_MODELS,
+    chance,
+    count,
+    day,
+    drifts,
+    number,
+    percent,
+    sentence,
+)
 
 ESTIMATES = {"correlation": "Correlation", "regression": "Slope", "ar1": "Persistence"}
 
@@ -23,6 +33,10 @@ _CORRELATION_BASES = {
     "within a regime. Unrelated series that both drift often score high, so it describes an era "
     "and is no evidence of a link. The correlation of changes tests for one.",
 }
+_DRIFTS = (
+    "The level drifts within regimes. A change is sized by the levels just before and just after "
+    "it, so the means of two regimes may differ by less, or the other way."
+)
 _IMPOSED = (
     "A boundary with a probability under 50% comes from the options (blocks, breaks or independent "
     "errors). It describes the data, and is no evidence of a change."
@@ -78,6 +92,11 @@ def caveats(timeline: Timeline) -> list[str]:
     notes = [_CORRELATION_BASES[timeline.basis]] if timeline.model == "correlation" else []
     if any(regime.start_certainty < 0.5 for regime in timeline.regimes[1:]):
         notes.append(_IMPOSED)
+    if any(
+        drifts(new.level_before, new.level_after, old.estimate, new.estimate)
+        for old, new in pairwise(timeline.regimes)
+    ):
+        notes.append(_DRIFTS)
     return notes
 
 

@@ -58,6 +58,11 @@ def when(date: Any, earliest: Any, latest: Any) -> str:
     return point if earliest == latest else f"{point} (between {day(earliest)} and {day(latest)})"
 
 
+def drifts(left: float, right: float, before: float, after: float) -> bool:
+    """Whether the means of two regimes show under half of the step between them, or its reverse."""
+    return (after - before) * (right - left) < (right - left) ** 2 / 2
+
+
 def sentence(
     subject: str,
     model: str,

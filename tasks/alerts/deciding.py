@@ -45,10 +45,9 @@ def _events(
     recent, withdrawn = [], []
     for rule in rules.values():
         tracker = Tracker(state, rule, as_of)
-        standing = [change for change in tracker.known if change.status == "confirmed"]
+        in_mind = tracker.in_mind()
         recent += tracker.advance()
-        if not tracker.baseline:
-            withdrawn += [change for change in standing if change.status == "retracted"]
+        withdrawn += [change for change in in_mind if change.status == "retracted"]
     site = Site(rules, told, as_of)
     # Announcements first: a change that another has replaced within its event needs no follow-up.
     yield from site.announcements(recent)

@@ -60,7 +60,7 @@ class Site:
             group = [first, *self._joiners([first], sure)]
             grouped = {change.changepoint_id for change in group}
             sure = [change for change in sure if change.changepoint_id not in grouped]
-            if len(group) >= self.quorum or any(map(self._stands_alone, group)):
+            if self._is_news(group):
                 yield self._announce(first.changepoint_id, group, unsure)
 
     def retractions(self, withdrawn: Iterable[Tracked]) -> Iterator[Event]:
@@ -75,6 +75,12 @@ class Site:
                 for member in told:
                     member.followed_up_on = self.as_of
                 yield Event("retraction", told, len(self.rules))
+
+    def _is_news(self, group: Sequence[Tracked]) -> bool:
+        """A few of a site's pages must wait: they are chance, or the first of many to show it."""
+        if OUTGROWN * len(group) <= len(self.rules):
+            group = [change for change in group if self.rules[change.watch].is_lasting(change)]
+        return len(group) >= self.quorum or any(map(self._stands_alone, group))
 
     def _stands_alone(self, change: Tracked) -> bool:
         rule = self.rules[change.watch]

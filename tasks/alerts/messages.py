@@ -103,7 +103,7 @@ def _event(event: Event, as_of: Date) -> _News:
         return _News(f"Withdrawn: the change in {subject}", summary, alerts, chart=first.watch)
 
     title, summary = _headline(subject, first), _sentence(first)
-    details = []
+    details = _means(first)
     if pages > 1:
         typical = sorted(changes, key=_ratio)[len(changes) // 2]
         title = _headline(subject, typical)
@@ -130,6 +130,16 @@ def _digest(news: Sequence[_News]) -> _News:
 def _listed(lines: Sequence[str], total: int) -> list[str]:
     rest = [f"The report has the other {total - len(lines):,}."] if total > len(lines) else []
     return [f"• {line}" for line in lines] + rest
+
+
+def _means(c: Tracked) -> list[str]:
+    """The figures that SQL and the report show, where they would seem to contradict the message."""
+    if not wording.drifts(c.level_before, c.level_after, c.before, c.after):
+        return []
+    return [
+        "Those are the levels just before and after. The series also drifts, so its two regimes "
+        f"average {wording.number(c.before)} and {wording.number(c.after)}."
+    ]
 
 
 def _ratio(change: Tracked) -> float:

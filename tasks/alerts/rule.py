@@ -1,6 +1,6 @@
 """How much evidence confirms a change, and how long a change stays news."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,7 @@ class Bar:
     probability: float = 0.95
     observations: int = 5  # since the change
     # Steady growth is often read as a small step. So a change below this size, in the units of
-    # `min_size`, must be far surer, and one below half of it is never confirmed.
+    # `min_size`, must be far surer and last longer, and one below half of it is never confirmed.
     small: float = 0.0
 
 
@@ -40,10 +40,14 @@ DEFAULTS = {
     "counts": Defaults(fall=Bar(0.75, 3, small=0.2), rise=Bar(0.9, 7, small=0.25)),
     "correlation": Defaults(fall=Bar(0.9), rise=Bar(0.9), news_days=730, slack_days=60),
 }
-# In a restless series, many a step is a bump that passes. All but a drastic one must wait.
-RESTLESS = Bar(0.9, 12)
-DRASTIC = 0.5
-NEAR_CHANGES = 0.5 / 365  # the change probability for each observation, beside the changes found
+# What a step must pass where it may well be a bump: if it is small, or in a restless series,
+# unless it is drastic or beyond doubt.
+PATIENT = Bar(0.9, 12)
+DRASTIC, BEYOND_DOUBT = 0.5, 0.99
+# The change probability for each observation, beside the changes found, of a restless series.
+# Simulated steady sites have under half of this, and real ones up to fifteen times as much.
+NEAR_CHANGES = 0.1 / 365
+ODD_RUN = 7  # observations
 RECENT = 30  # observations in which a change may still be taking shape
 
 
@@ -86,10 +90,11 @@ class Rule:
         """Whether a change is sure and has lasted. One page among many must be surer."""
         thresholds = self.watched.thresholds
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
-        if self.restless and size(change) < DRASTIC:
-            bar = replace(bar, probability=RESTLESS.probability, observations=RESTLESS.observations)
-        doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
         small = min(bar.small, thresholds.min_size or bar.small)
+        plain = size(change) >= DRASTIC or change.probability >= BEYOND_DOUBT
+        if size(change) < small or (not plain and self.restless):
+            bar = PATIENT
+        doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
         if size(change) < small * pages**SMALL_GROWTH:
             doubt /= SMALL_PENALTY
         return (
@@ -97,6 +102,11 @@ class Rule:
             and size(change) >= small / 2
             and self.count(change.date, through) >= bar.observations
         )
+
+    def is_lasting(self, change: Tracked) -> bool:
+        """Whether a change is more than one page's run of odd days, of which a site has many."""
+        drastic = change.model in COUNT_MODELS and size(change) >= DRASTIC
+        return drastic or self.count(change.date, self.last) >= ODD_RUN
 
     def wants(self, change: Tracked) -> bool:
         """Whether the owner asked to hear of a change like this one, and does not know of it."""

@@ -35,6 +35,15 @@ class Tracker:
         )
         state.seen[watched.name] = Seen(watched.fingerprint, rule.last, len(rule.index))
 
+    def in_mind(self) -> list[Tracked]:
+        """The changes whose retraction tonight would be news, and not a new reading of history."""
+        return [
+            change
+            for change in self.known
+            if change.status == "confirmed" and not self.baseline
+            if change.covered_through is not None and self._is_news(change.covered_through)
+        ]
+
     def advance(self) -> list[Tracked]:
         """Update the known changes from the fit, and return those in it that are still news."""
         found = [self._read(change) for change in self.rule.watched.fit.changes]
@@ -48,9 +57,10 @@ class Tracker:
             for i, new in enumerate(found)
         ]
         for change in self.known:
-            if change.status == "provisional" and not self._is_news(change):
+            if change.status == "provisional" and not self._is_news(change.date):
                 change.status = "baseline"
-        return [c for c in current if c.status in ("provisional", "confirmed") and self._is_news(c)]
+        tracked = ("provisional", "confirmed")
+        return [c for c in current if c.status in tracked and self._is_news(c.date)]
 
     def _read(self, change: Change) -> Tracked:
         watched, index = self.rule.watched, self.rule.index
@@ -123,5 +133,5 @@ class Tracker:
         first = index.searchsorted(old.earliest - slack)
         return min(1.0, float(mass[first : index.searchsorted(old.latest + slack, "right")].sum()))
 
-    def _is_news(self, change: Tracked) -> bool:
-        return bool(change.date >= self.previous - self.rule.horizon)
+    def _is_news(self, date: Label) -> bool:
+        return bool(date >= self.previous - self.rule.horizon)

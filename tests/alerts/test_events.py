@@ -74,6 +74,20 @@ def test_one_page_among_many_must_move_further_than_a_watch_alone():
     assert site(300)(110, slight) == []
 
 
+def test_a_few_of_a_sites_pages_wait_a_week_unless_their_fall_is_drastic():
+    def slipping(pages):
+        return {page: [step(100, right=65)] for page in range(pages)}
+
+    assert len(site(300)(103, {0: [step(100, right=10)]})) == 1
+    night = site(300)
+    assert night(106, slipping(1)) == []
+    assert len(night(107, slipping(1))) == 1
+    night = site(300)
+    assert night(103, slipping(20)) == []
+    assert len(night(104, slipping(61))) == 1
+    assert night(110, slipping(300)) == []
+
+
 def test_a_page_that_moves_apart_from_the_event_is_news():
     night = site(10)
     night(110, falling(range(8)))

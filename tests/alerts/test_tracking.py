@@ -1,6 +1,7 @@
 """One watch from night to night: identity, confirmation, baselines and retraction."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -203,12 +204,36 @@ def test_a_small_change_must_be_surer_unless_it_was_asked_for(right, probability
     assert Nights(**thresholds)(fit(130, step(105, probability, right))) == sent
 
 
-def test_in_a_restless_series_only_a_drastic_fall_is_announced_at_once():
-    near_changes = dict.fromkeys([10, 25, 40, 55], 0.4)
-    assert Nights()(fit(103, step(100, right=10), rest=near_changes)) == ["change"]
+def test_a_small_change_must_last_longer():
     night = Nights()
-    assert night(fit(111, step(100, right=70), rest=near_changes)) == []
-    assert night(fit(112, step(100, right=70), rest=near_changes)) == ["change"]
+    assert night(fit(111, step(100, right=85))) == []
+    assert night(fit(112, step(100, right=85))) == ["change"]
+
+
+def test_in_a_restless_series_only_a_drastic_or_certain_fall_is_announced_at_once():
+    near_changes = dict.fromkeys([10, 40], 0.2)
+    assert Nights()(fit(103, step(100, 0.8, right=10), rest=near_changes)) == ["change"]
+    assert Nights()(fit(103, step(100, 0.995, right=70), rest=near_changes)) == ["change"]
+    night = Nights()
+    assert night(fit(111, step(100, 0.95, right=70), rest=near_changes)) == []
+    assert night(fit(112, step(100, 0.95, right=70), rest=near_changes)) == ["change"]
+
+
+@pytest.mark.parametrize(("days", "sent"), [(190, ["retraction"]), (210, [])])
+def test_an_alert_is_withdrawn_by_a_message_only_while_it_is_news(days, sent):
+    night = Nights()
+    night(fit(110, step(100)))
+    night(fit(days, step(100)))
+    assert night(fit(days + 1)) == sent
+    assert night.statuses == ["retracted"]
+
+
+@pytest.mark.parametrize(("before", "told"), [(40.0, True), (100.0, False), (300.0, False)])
+def test_a_message_gives_the_regimes_means_where_they_seem_to_contradict_it(before, told):
+    night = Nights()
+    night(fit(110, replace(step(100), before=before)))
+    assert "fell 50%, from 100 to 50," in night.messages[0].body
+    assert (f"its two regimes average {before:g} and 50." in night.messages[0].body) == told
 
 
 def test_a_rise_in_traffic_must_last_longer_than_a_fall():

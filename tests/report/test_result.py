@@ -28,6 +28,15 @@ def close_figures():
     pyplot.close("all")
 
 
+def test_a_fall_between_regimes_whose_means_rise_is_explained():
+    growing = (FALL * np.geomspace(1, 8, len(FALL))).round()
+    result = rw.detect(growing)
+    assert "fell" in result.summary()
+    assert result.regimes["estimate"].is_monotonic_increasing
+    assert any("drifts within regimes" in note for note in remarks(result))
+    assert not remarks(rw.detect(FALL))
+
+
 def test_a_change_is_told_in_a_sentence():
     result = rw.detect(FALL)
     assert result.summary().startswith("2 regimes from 1 Jan 2024 to 18 Jul 2024. Users fell ")
