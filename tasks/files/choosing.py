@@ -27,6 +27,7 @@ class _Flaws(NamedTuple):
     coarseness: int = 0
     unfamiliar: bool = False
     broken_down: bool = False
+    lacks_days: bool = False  # as the few rows that Google lists above its chart's table do
 
 
 def choose_table(
@@ -116,12 +117,14 @@ def _flaws(table: Table, dating: Dating | None, first: Table, options: ReadOptio
     unit = words.unit(table.header[dating.column])
     if table.kinds[dating.column] == Kind.NUMBER:
         unit = offset_unit(table, dating.column, len(table.rows))
+    stated = stated_range(table)
     return flaws._replace(
-        other_range=stated_range(table) != stated_range(first),
+        other_range=stated != stated_range(first),
         no_obvious_count=not obvious or _is_no_count(table, obvious[0]),
         coarseness=_COARSENESS.get(unit or "", 0),
         unfamiliar=words.metric(name) is None,
         broken_down=Kind.TEXT in table.kinds or columns.repeats_dates(table, dating),
+        lacks_days=stated is not None and len(table.rows) <= (stated.end - stated.start).days,
     )
 
 

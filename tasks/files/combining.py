@@ -134,7 +134,9 @@ def _check_one_measure(name: str, labels: list[str]) -> None:
 
 def _totals_only(rows: Rows, cells: Cells, labels: list[str], notes: list[str]) -> Rows:
     """Where a day has a row for "Total" or "All", adding its parts would count them twice."""
-    total = next(filter(words.is_total, labels), None)
+    total = next(
+        (label for at, label in enumerate(labels) if _is_total(label, rows, cells, at)), None
+    )
     if total is None:
         return rows
     is_total = cells.which == labels.index(total)
@@ -144,3 +146,13 @@ def _totals_only(rows: Rows, cells: Cells, labels: list[str], notes: list[str]) 
         return rows  # a page or a tag that happens to be called "All"
     notes.append(f"Read the {total!r} rows of {cells.name!r}, and not their parts.")
     return rows.only(~is_part)
+
+
+def _is_total(label: str, rows: Rows, cells: Cells, at: int) -> bool:
+    """A row with no label, or one like "Total: account", is a total only if the others add up."""
+    if words.is_total(label):
+        return True
+    if label and not any(map(words.is_total, words.tokens(label)[:1])):
+        return False
+    against_parts = np.where(cells.which == at, -1, 1) * np.nan_to_num(rows.values[0])
+    return not np.bincount(rows.slots, against_parts).any()

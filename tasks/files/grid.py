@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from regimewatch.tasks.files.kinds import classify
 from regimewatch.tasks.files.limits import check_cells
 
-_PADDING = ' \t\r\n\0"\u00a0\u3000\ufeff'
+_PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ def _encode(chunks: list[pa.Array]) -> tuple[pa.Array, NDArray[np.int32]]:
     written = cells.chunks[-1].dictionary
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in cells.chunks])
     tidy = pc.utf8_trim(written, _PADDING)
+    if pc.any(pc.starts_with(tidy, '"')).as_py():  # after a space, Arrow takes quotes for text
+        tidy = pc.replace_substring_regex(tidy, r'^"\s*([^"]*?)\s*"$', r"\1")
     if not pc.all(pc.string_is_ascii(tidy)).as_py():
         tidy = pc.utf8_normalize(tidy, "NFC")
     if tidy.equals(written):

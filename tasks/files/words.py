@@ -82,7 +82,9 @@ _METRICS = {
         Schluss, Schlusskurs, Zuletzt, clôture, dernier, cierre, último, fechamento, chiusura,
         zamknięcie, 終値, 收盘, 收盘价, 종가"""
     ),
-    Metric.VALUE: _keys("value, y, count, total, obs_value, Wert, Anzahl, valeur, valor, valore"),
+    Metric.VALUE: _keys(
+        "value, y, count, total, obs_value, adj close, Wert, Anzahl, valeur, valor, valore"
+    ),
 }
 
 _UNITS: dict[Unit, frozenset[str]] = {
@@ -97,11 +99,12 @@ _UNITS: dict[Unit, frozenset[str]] = {
     "week": _keys(
         """week, Woche, KW, semaine, semana, settimana, tydzień, týden, vecka, uge, uke, viikko,
         hét, săptămâna, hafta, неделя, тиждень, εβδομάδα, minggu, tuần, สัปดาห์, أسبوع, الأسبوع,
-        שבוע, 週, 周, 주"""
+        שבוע, 週, 周, 주, Kalenderwoche, veckan, ugen, uken"""
     ),
     "month": _keys(
         """month, Monat, mois, mes, mese, maand, miesiąc, měsíc, månad, måned, kuukausi, hónap,
-        luna, ay, месяц, місяць, μήνας, bulan, tháng, เดือน, شهر, الشهر, חודש, 月, 월"""
+        luna, ay, месяц, місяць, μήνας, bulan, tháng, เดือน, شهر, الشهر, חודש, 月, 월,
+        månaden, måneden"""
     ),
     "quarter": _keys("quarter, Quartal, trimestre, kwartaal, квартал"),
     "year": _keys("year, Jahr, année, año, anno, jaar, rok, år, vuosi, yıl, год, рік, 年, 년"),
@@ -131,6 +134,7 @@ _OVERLAPPING = _keys(
     """segment, segmento, сегмент, セグメント, 细分, 세그먼트, comparison, Vergleich, comparaison,
     comparación, comparação, confronto, 比較, audience name"""
 )
+_OTHER_COUNTS = _keys("impressions, events, conversions, clones, uniques")
 _ACTIONS = _keys("actions, Aktionen, acciones, ações, azioni, acties, akcje, действия, アクション")
 
 
@@ -146,7 +150,11 @@ def is_count(name: str) -> bool:
 
 def mentions_count(name: str) -> bool:
     """True also of "New users" and "Organic sessions", but not of "Sessions per user"."""
-    return is_count(name) or (any(map(is_count, tokens(name))) and not is_rate(name))
+    return is_count(name) or (any(map(_is_counted, tokens(name))) and not is_rate(name))
+
+
+def _is_counted(word: str) -> bool:
+    return is_count(word) or key(word) in _OTHER_COUNTS
 
 
 def is_actions(name: str) -> bool:
@@ -161,7 +169,7 @@ def is_rate(name: str) -> bool:
 
 def mixes_measures(name: str, labels: Iterable[str]) -> bool:
     """Whether a column's labels name different things to measure, rather than parts of one."""
-    return key(name) in _MIXED or sum(map(is_count, labels)) > 1
+    return key(name) in _MIXED or sum(map(_is_counted, labels)) > 1
 
 
 def may_overlap(name: str) -> bool:

@@ -203,3 +203,8 @@ def test_the_date_column_is_the_one_that_varies_unless_named(read):
     text += "2024-05-05,2024-01-02,2025-01-02,6\n"
     assert list(by_day(read(text))) == ["2024-01-01", "2024-01-02"]
     assert list(by_day(read(text, date_column="due"))) == ["2025-01-01", "2025-01-02"]
+
+
+def test_a_plain_date_is_preferred_to_a_date_of_something_else(read):
+    text = "Release date,Date,Value\n2024-02-05,2024-01-01,5\n2024-02-06,2024-01-02,6\n"
+    assert list(by_day(read(text))) == ["2024-01-01", "2024-01-02"]

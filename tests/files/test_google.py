@@ -160,3 +160,8 @@ def test_segments_are_not_added_up(read, refusal):
 def test_googles_thousands_in_any_language(read):
     rows = "".join(f"2025-01-0{day},1.{day}10\n" for day in range(1, 5))
     assert read(google(f"Qq,Zz\n{rows}")).series().tolist() == [1110, 1210, 1310, 1410]
+
+
+def test_the_table_with_every_day_is_preferred_to_the_top_rows(read):
+    text = google("Date,Users\n20250201,90\n20250103,80", offsets("Day Index,Users", 90))
+    assert len(read(text).values) == 90

@@ -68,9 +68,12 @@ def test_wide_files_fan_out_without_row_numbers(read):
     assert list(read(text, columns=["B"]).values) == ["B"]
 
 
-def test_a_total_in_each_day_is_not_added_to_its_parts(read):
-    text = "Date,Device,Views\n2024-01-01,tv,5\n2024-01-01,web,6\n2024-01-01,All,11\n"
-    assert by_day(read(text)) == {"2024-01-01": 11}
+@pytest.mark.parametrize(
+    ("row", "views"), [("All,12", 12), (",11", 11), ("Total: site,11", 11), (",12", 23)]
+)
+def test_a_total_in_each_day_is_not_added_to_its_parts(read, row, views):
+    text = f"Date,Device,Views\n2024-01-01,tv,5\n2024-01-01,web,6\n2024-01-01,{row}\n"
+    assert by_day(read(text)) == {"2024-01-01": views}
 
 
 def test_a_row_smaller_than_the_others_is_no_total_whatever_its_name(read):
@@ -87,6 +90,7 @@ def test_a_row_smaller_than_the_others_is_no_total_whatever_its_name(read):
             "row 6 repeats the date",
         ),
         ("Date,Site id,Views\n2024-01-01,17,4\n2024-01-01,19,4", "row 3 repeats the date"),
+        ("Date,Type,Count\n2024-01-01,clones,5\n2024-01-01,views,6", "different things"),
         ("Date,Fund,Close\n2024-01-01,a,5\n2024-01-01,b,6", "split_by to one of 'Fund'"),
         ("Date,What,Value\n2024-01-01,users,5\n2024-01-01,views,6", "different things"),
     ],

@@ -93,12 +93,13 @@ def _reader(table: Table, column: int, named: bool) -> Reader | None:
     return None
 
 
-def _merit(table: Table, column: int) -> tuple[bool, bool, bool, int]:
+def _merit(table: Table, column: int) -> tuple[bool, bool, bool, bool, int]:
     """A day of export is the same in every row, and a year or a month varies less than a day."""
     variety = len(np.unique(table.sample[:, column]))
     name = table.header[column]
     is_named = not name or words.names_dates(name)
-    return variety > 1, table.kinds[column] != Kind.TEXT, is_named, variety
+    is_plain = not name or words.is_time(name) or bool(words.units(name))  # not "Release date"
+    return variety > 1, table.kinds[column] != Kind.TEXT, is_named, is_plain, variety
 
 
 def _dating(table: Table, column: int, reader: Reader) -> Dating:

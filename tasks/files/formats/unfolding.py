@@ -10,7 +10,7 @@ from regimewatch.tasks.files.grid import Grid
 from regimewatch.tasks.files.kinds import Kind, matches
 from regimewatch.tasks.files.options import ReadOptions
 
-_WHOLE_LINE = r'[^#].*[,;]"?\d.*'
+_WHOLE_LINE = r'[^#].*[,;]["\d].*'
 _OFFSET_LINE = r"0\d{3},\d+"  # Google's, which looks like a number
 
 
