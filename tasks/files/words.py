@@ -1,11 +1,13 @@
 """What column names and labels mean, in the languages that analytics tools export."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
-from typing import Literal
+from pathlib import Path
+from typing import Literal, cast
 
 from regimewatch.tasks.files.options import Period
 
@@ -37,111 +39,19 @@ def key(name: str) -> str:
     return "".join(tokens(name)) or name
 
 
-def _keys(names: str) -> frozenset[str]:
-    return frozenset(key(name) for name in names.split(","))
-
-
-_METRICS = {
-    Metric.USERS: _keys(
-        """users, active users, total users, visitors, unique visitors, unique visits, ga:users,
-        Nutzer, aktive Nutzer, Nutzer insgesamt, Besucher, eindeutige Besucher, utilisateurs,
-        utilisateurs actifs, total des utilisateurs, visiteurs, visiteurs uniques, usuarios,
-        usuarios activos, usuários ativos, total de usuarios, utilizadores, utilizadores ativos,
-        visitantes, visitantes únicos, utenti, utenti attivi, totale utenti, visitatori, gebruikers,
-        actieve gebruikers, bezoekers, użytkownicy, aktywni użytkownicy, uživatelé,
-        aktivní uživatelé, användare, aktiva användare, brugere, aktive brugere, brukere, käyttäjät,
-        felhasználók, utilizatori, kullanıcılar, kullanıcı sayısı, etkin kullanıcı sayısı,
-        пользователи, активные пользователи, посетители, користувачі, активні користувачі,
-        pengguna, pengguna aktif, người dùng, ผู้ใช้, المستخدمون, משתמשים, ユーザー, ユーザー数,
-        アクティブ ユーザー, アクティブ ユーザー数, 総ユーザー数, 用户, 用户数, 活跃用户, 访客数,
-        使用者, 活躍使用者, 사용자, 활성 사용자, 총 사용자, 방문자"""
-    ),
-    Metric.SESSIONS: _keys(
-        """sessions, visits, nb_visits, ga:sessions, Sitzungen, Besuche, visites, sesiones, visitas,
-        sessões, sessioni, visite, sessies, bezoeken, sesje, wizyty, návštěvy, relace, sessioner,
-        besök, økter, istunnot, munkamenetek, sesiuni, oturumlar, oturum sayısı, сеансы, визиты,
-        сеанси, sesi, số phiên, เซสชัน, الجلسات, セッション, セッション数, 会话数, 工作階段, 세션,
-        세션수"""
-    ),
-    Metric.CLICKS: _keys(
-        """clicks, total clicks, url clicks, Klicks, clics, cliques, clic, klikken, aantal klikken,
-        kliknięcia, prokliky, kliknutí, klick, klik, klikk, klikkaukset, kattintások, clicuri,
-        tıklamalar, клики, кліки, κλικ, lượt nhấp, số lượt nhấp, การคลิก, النقرات, קליקים,
-        klickningar, antall klikk, kliknutia, jumlah klik, napsautukset,
-        クリック数, 点击次数, 點擊, 點擊次數, 클릭수"""
-    ),
-    Metric.VIEWS: _keys(
-        """views, pageviews, page loads, views_total, total views, screenPageViews, ga:pageviews,
-        hits, downloads, Aufrufe, Seitenaufrufe, vues, pages vues, vistas, páginas vistas,
-        visualizações, visualizzazioni, weergaven, paginaweergaven, wyświetlenia, odsłony,
-        zobrazení, visningar, görüntüleme, görüntüleme sayısı, просмотры, перегляди, tayangan,
-        表示回数, ページビュー数, 浏览量, 浏览次数, 瀏覽, 조회수"""
-    ),
-    Metric.PRICE: _keys(
-        """close, close/last, closing price, Close Close price adjusted for splits, price, last,
-        Schluss, Schlusskurs, Zuletzt, clôture, dernier, cierre, último, fechamento, chiusura,
-        zamknięcie, 終値, 收盘, 收盘价, 종가"""
-    ),
-    Metric.VALUE: _keys(
-        "value, y, count, total, obs_value, adj close, Wert, Anzahl, valeur, valor, valore"
-    ),
+_VOCABULARY = {
+    section: {meaning: frozenset(map(key, names)) for meaning, names in meanings.items()}
+    for section, meanings in tomllib.loads(
+        Path(__file__).with_name("vocabulary.toml").read_text("utf-8")
+    ).items()
 }
-
-_UNITS: dict[Unit, frozenset[str]] = {
-    "hour": _keys(
-        """hour, Stunde, heure, hora, ora, uur, godzina, hodina, timme, saat, час, jam, 時間, 小时,
-        시간"""
-    ),
-    "day": _keys(
-        """day, Tag, jour, día, giorno, dag, dzień, den, deň, dan, gün, день, ден, nap, zi, ziua,
-        päivä, ημέρα, hari, ngày, วัน, يوم, اليوم, יום, दिन, 日, 天, 일"""
-    ),
-    "week": _keys(
-        """week, Woche, KW, semaine, semana, settimana, tydzień, týden, vecka, uge, uke, viikko,
-        hét, săptămâna, hafta, неделя, тиждень, εβδομάδα, minggu, tuần, สัปดาห์, أسبوع, الأسبوع,
-        שבוע, 週, 周, 주, Kalenderwoche, veckan, ugen, uken"""
-    ),
-    "month": _keys(
-        """month, Monat, mois, mes, mese, maand, miesiąc, měsíc, månad, måned, kuukausi, hónap,
-        luna, ay, месяц, місяць, μήνας, bulan, tháng, เดือน, شهر, الشهر, חודש, 月, 월,
-        månaden, måneden"""
-    ),
-    "quarter": _keys("quarter, Quartal, trimestre, kwartaal, квартал"),
-    "year": _keys("year, Jahr, année, año, anno, jaar, rok, år, vuosi, yıl, год, рік, 年, 년"),
-}
-_DATES = _keys(
-    """date, dates, datetime, time, timestamp, period, ds, dt, Datum, Zeit, fecha, data, dato,
-    päivämäärä, tarih, дата, ημερομηνία, tanggal, วันที่, التاريخ, תאריך, 日付, 日期, 날짜, 일자"""
-)
-_ORDINALS = _keys("nth, n, no, index, índice, Nième, enésimo, enésima, ennesimo, ennesima")
-_COUNTERS = _keys("index, row, id, n, no, nr, t, rank, position, Unnamed: 0, rownames, #")
-_TOTALS = _keys(
-    """total, totals, grand total, subtotal, sum, all, all users, all-access, all-agents, overall,
-    Gesamt, Gesamtsumme, Summe, insgesamt, total général, total general, total geral, totale,
-    totaal, suma, razem, celkem, totalt, toplam, genel toplam, итого, всего, 合計, 総計, 合计, 总计,
-    總計, 합계, 총계, Gesamtwerte, totaux, totales, totais, totali, totalen, alle Nutzer,
-    tous les utilisateurs, todos los usuarios, todos os usuários, tutti gli utenti, alle gebruikers,
-    wszyscy użytkownicy, tüm kullanıcılar, все пользователи,
-    すべてのユーザー, 所有用户, 모든 사용자"""
-)
-_RATES = _keys(
-    """rate, avg, average, mean, median, per, ratio, percent, pct, ctr, position, rank, duration,
-    price, close, open, high, low, yield, index, temp, temperature, balance, taux, tasa, taxa,
-    par, por, pro"""
-)
-_MIXED = _keys("metric, measure, variable, indicator, series, ticker, symbol")
-_OVERLAPPING = _keys(
-    """segment, segmento, сегмент, セグメント, 细分, 세그먼트, comparison, Vergleich, comparaison,
-    comparación, comparação, confronto, 比較, audience name"""
-)
-_OTHER_COUNTS = _keys("impressions, events, conversions, clones, uniques")
-_ACTIONS = _keys("actions, Aktionen, acciones, ações, azioni, acties, akcje, действия, アクション")
+_METRICS = {name: kind for kind in Metric for name in _VOCABULARY["metrics"][kind.name.lower()]}
+_UNITS = cast("dict[Unit, frozenset[str]]", _VOCABULARY["units"])
+_OTHER = _VOCABULARY["other"]
 
 
 def metric(name: str) -> Metric | None:
-    if name.startswith("/"):  # "/users" is a page
-        return None
-    return next((kind for kind, names in _METRICS.items() if key(name) in names), None)
+    return None if name.startswith("/") else _METRICS.get(key(name))  # "/users" is a page
 
 
 def is_count(name: str) -> bool:
@@ -154,27 +64,27 @@ def mentions_count(name: str) -> bool:
 
 
 def _is_counted(word: str) -> bool:
-    return is_count(word) or key(word) in _OTHER_COUNTS
+    return is_count(word) or key(word) in _OTHER["other_counts"]
 
 
 def is_actions(name: str) -> bool:
-    """Matomo's word for views, downloads and other events together."""
-    return key(name) in _ACTIONS
+    return key(name) in _OTHER["actions"]
 
 
 def is_rate(name: str) -> bool:
     """Whether the column's rows make no sense added up."""
-    return "%" in name or metric(name) == Metric.PRICE or not _RATES.isdisjoint(tokens(name))
+    return (
+        "%" in name or metric(name) == Metric.PRICE or not _OTHER["rates"].isdisjoint(tokens(name))
+    )
 
 
 def mixes_measures(name: str, labels: Iterable[str]) -> bool:
     """Whether a column's labels name different things to measure, rather than parts of one."""
-    return key(name) in _MIXED or sum(map(_is_counted, labels)) > 1
+    return key(name) in _OTHER["mixed"] or sum(map(_is_counted, labels)) > 1
 
 
 def may_overlap(name: str) -> bool:
-    """Whether one visit may count under several of a column's labels."""
-    return key(name) in _OVERLAPPING
+    return key(name) in _OTHER["overlapping"]
 
 
 def unit(name: str) -> Unit | None:
@@ -195,11 +105,11 @@ def is_calendar(name: str) -> bool:
 
 
 def is_time(name: str) -> bool:
-    return key(name) in _DATES
+    return key(name) in _OTHER["dates"]
 
 
 def is_date(name: str) -> bool:
-    return _mentions(name, _DATES) or bool(units(name))
+    return _mentions(name, _OTHER["dates"]) or bool(units(name))
 
 
 def names_dates(name: str) -> bool:
@@ -213,15 +123,15 @@ def names_dates(name: str) -> bool:
 
 def is_ordinal(name: str) -> bool:
     """Whether the name reads like "Nth day" or "Week Index"."""
-    return bool(units(name)) and (_mentions(name, _ORDINALS) or "第" in name)
+    return bool(units(name)) and (_mentions(name, _OTHER["ordinals"]) or "第" in name)
 
 
 def is_counter(name: str) -> bool:
-    return key(name) in _COUNTERS or key(name) in _DATES
+    return key(name) in _OTHER["counters"] or key(name) in _OTHER["dates"]
 
 
 def is_total(label: str) -> bool:
-    return key(label) in _TOTALS and "/" not in label  # "/all" is a page
+    return key(label) in _OTHER["totals"] and "/" not in label  # "/all" is a page
 
 
 def _mentions(name: str, words: frozenset[str]) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from regimewatch.tasks.files import grid, limits
+from regimewatch.tasks.files.formats import delimited
 from tests.files.samples import by_day, daily
 
 EXPECTED = {"2024-01-01": 5, "2024-01-02": 6}
@@ -184,6 +185,14 @@ def test_damaged_and_foreign_files(refusal, content, cause):
 def test_size_is_limited_unpacked(refusal, monkeypatch, pack):
     monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
     assert "limit of 1 MB, unpacked" in refusal(pack(b"1\n" * 600_000))
+
+
+def test_odd_rows_keep_their_places_from_block_to_block(read, refusal, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
+    cells = [f"{day},a note" if day % 7 == 0 else day for day in range(30)]
+    header = "Date,Users,Note"
+    assert read(daily(*cells, header=header)).series().tolist() == list(range(30))
+    assert "row 32, column 'Users'" in refusal(daily(*cells, "x,y", header=header))
 
 
 def test_series_are_limited(refusal):

@@ -39,9 +39,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     [(width, _)] = Counter(map(len, top)).most_common(1)
     headers = [row for row in top if len(row) == width][:_HEADER_LINES]
     loose: dict[int, list[str]] = {}
-    grid = build_grid(
-        load_columns(_batches(data, separator, width, loose), headers, options), loose
-    )
+    columns = load_columns(_batches(data, separator, width, loose), headers, options)
+    grid = build_grid(columns, loose)
     _check_quotes(grid, separator, width)
     short = np.flatnonzero(grid.lengths[-2:] < width).tolist() == [1]
     return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
