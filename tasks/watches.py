@@ -68,7 +68,8 @@ def is_waiting(watch: Watch, observed: Mapping[str, Observed]) -> bool:
 def fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str:
     """Changes with whatever, besides the data, can move the fit. Alert thresholds cannot."""
     settings = watch.settings
-    sources = [observed[name].definition for name in (settings.series, settings.against) if name]
+    names = filter(None, (settings.series, settings.against))
+    sources = [(name, observed[name].definition) for name in names]
     chosen = replace(job.options, breaks=settings.breaks)  # as dates, which back-filling leaves be
     parts = (_release(), sources, settings.start, settings.end, chosen)
     return sha256(repr(parts).encode()).hexdigest()[:16]

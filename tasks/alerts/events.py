@@ -50,7 +50,7 @@ class Site:
                 (sure if passes else unsure).append(change)
             elif passes:
                 self._confirm(change)
-        for event_id, members in list(self.events.items()):
+        for event_id, members in sorted(self.events.items()):
             standing = [member for member in members if member.status == "confirmed"]
             if sure and standing and (joiners := self._joiners(standing, sure)):
                 yield from self._grow(event_id, joiners, unsure)

@@ -8,7 +8,7 @@ from regimewatch.tasks.alerts.state import Tracked
 from regimewatch.tasks.wording import COUNT_MODELS
 
 # Elsewhere a change of trend or noise leaves the estimate level, and its direction to chance.
-_DIRECTED = (*COUNT_MODELS, "correlation")
+_DIRECTED = {*COUNT_MODELS, "correlation"}
 
 
 def match(found: Sequence[Tracked], known: Sequence[Tracked], slack: Any) -> dict[int, Tracked]:
@@ -39,7 +39,7 @@ def _could_be(new: Tracked, old: Tracked) -> bool:
     if old.covered_through is not None and new.earliest > old.covered_through:
         return False  # it began after the announcement, so the owner has not heard of it
     if new.direction != old.direction:
-        return new.model not in _DIRECTED and _overlap(new, old)
+        return not {new.model, old.model} <= _DIRECTED and _overlap(new, old)
     return old.status != "retracted" or _overlap(new, old)
 
 
@@ -54,4 +54,5 @@ def _distance(new: Tracked, old: Tracked) -> tuple[Any, ...]:
         not _overlap(new, old),
         old.event_id is None,  # where two merge, the one that the owner knows lives on
         abs(new.date - old.date),
+        old.changepoint_id,  # a night and a replay hold the known changes in different orders
     )

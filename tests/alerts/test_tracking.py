@@ -64,6 +64,14 @@ def test_new_settings_withdraw_old_alerts_without_a_flood():
     assert night.statuses == ["retracted"]
 
 
+def test_a_change_keeps_its_id_through_a_model_that_gives_it_the_other_direction():
+    night = Nights()
+    night(fit(120, step(105)))
+    night(fit(121, step(105, left=0.1, right=0.3), model="ar1"), fingerprint="ar1")
+    assert night(fit(122, step(105))) == []
+    assert night.statuses == ["confirmed"]
+
+
 def test_back_filled_history_is_a_baseline_but_later_dates_are_news():
     night = Nights(fit(100, skip=range(70)))
     assert night(fit(130, step(60), step(110))) == ["change"]

@@ -1,6 +1,7 @@
 import json
 from datetime import date, timedelta
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -186,6 +187,24 @@ def test_new_settings_for_the_fit_set_a_baseline(project):
     project.config.write_text(BLOG)
     assert project.night("2024-06-28").messages == []
     assert project.sql("SELECT status FROM changepoints") == [("baseline",)]
+
+
+def test_another_series_under_the_same_watch_sets_a_baseline(project):
+    project.config.write_text(BLOG + SHOP.partition("[watch")[0])
+    project.export(visits((140, 50), (40, 200)), "shop/export.csv")
+    project.night("2024-06-27")
+    project.config.write_text(SHOP.replace("watch.shop", "watch.blog"))
+    assert project.night("2024-06-28").messages == []
+
+
+def test_a_column_that_a_user_added_to_the_changes_is_kept(project):
+    project.night("2024-04-25")
+    project.night("2024-05-20")
+    with duckdb.connect(project.database) as db:
+        db.execute("ALTER TABLE changepoints ADD COLUMN cause VARCHAR")
+        db.execute("UPDATE changepoints SET cause = 'paywall'")
+    assert project.night("2024-06-20").problems == []
+    assert project.sql("SELECT cause FROM changepoints") == [("paywall",)]
 
 
 def test_a_pair_is_read_by_its_sources_kinds(tmp_path, fred, yahoo):
