@@ -43,6 +43,12 @@ def migrate(db: Connection, path: Path) -> None:
         db.execute(f"INSERT INTO schema_version VALUES ({version}, now() AT TIME ZONE 'UTC')")
 
 
+def own_names() -> set[str]:
+    """The tables and views that the schema makes, unlike those that users have added."""
+    scripts = (script.read_text(encoding="utf-8") for script in SCHEMA.glob("*/*.sql"))
+    return {name for script in scripts for _, name in _CREATED.findall(script)}
+
+
 def _store_comments(db: Connection, statement: str) -> None:
     if not (created := _CREATED.search(statement)):
         return

@@ -38,7 +38,8 @@ CREATE VIEW alerts AS SELECT
     attempts, -- How many runs have tried to deliver it
     error, -- Why the last attempt failed
     message_id -- The message that tells it, in messages
-FROM message_alerts JOIN messages USING (message_id) JOIN deliveries USING (message_id);
+FROM message_alerts JOIN messages USING (message_id) JOIN deliveries USING (message_id)
+ORDER BY position, watch, destination;
 
 -- The sources reported as in trouble, and not yet as recovered.
 CREATE TABLE troubles (

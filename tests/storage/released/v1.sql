@@ -22,12 +22,12 @@ CREATE TABLE sources("source" VARCHAR NOT NULL, definition VARCHAR NOT NULL, kin
 CREATE TABLE source_outcomes(run_id INTEGER NOT NULL, "source" VARCHAR NOT NULL, last_date DATE, stale BOOLEAN NOT NULL, changed BIGINT NOT NULL, notes VARCHAR);
 CREATE TABLE troubles("source" VARCHAR NOT NULL, trouble VARCHAR NOT NULL);
 CREATE MACRO regimes_as_of (night) AS TABLE (SELECT regime_history.* EXCLUDE (until_run_id, from_run_id, parameters), from_run_id AS run_id FROM regime_history , (SELECT max(run_id) AS last_run FROM runs WHERE (as_of <= CAST(night AS DATE))) WHERE ((from_run_id <= last_run) AND ((until_run_id IS NULL) OR (until_run_id > last_run))) ORDER BY watch, start_date);
-CREATE VIEW alerts AS SELECT raised_on, watch, kind, changepoint_id, destination, status, sent_at, attempts, "error", message_id FROM message_alerts INNER JOIN messages USING (message_id) INNER JOIN deliveries USING (message_id);
+CREATE VIEW alerts AS SELECT raised_on, watch, kind, changepoint_id, destination, status, sent_at, attempts, "error", message_id FROM message_alerts INNER JOIN messages USING (message_id) INNER JOIN deliveries USING (message_id) ORDER BY "position", watch, destination;
 CREATE VIEW regimes AS SELECT watch, model, start_date, end_date, is_current, observations, estimate, estimate_low, estimate_high, start_earliest, start_latest, start_probability, start_certainty, level_before, level_after, from_run_id AS run_id FROM regime_history WHERE (until_run_id IS NULL) ORDER BY watch, start_date;
 CREATE VIEW regime_parameters AS SELECT watch, start_date, unnest(map_keys(parameters)) AS parameter, unnest(map_values(parameters)) AS "value" FROM regime_history WHERE (until_run_id IS NULL) ORDER BY watch, start_date, parameter;
 CREATE VIEW watches AS SELECT latest.watch, (latest.run_id = (SELECT max(run_id) FROM runs)) AS is_active, latest.status, latest.message, latest.series, latest.against, fitted.run_id AS fitted_run_id, fitted.model, fitted.basis, fitted."method", fitted.first_date, fitted.last_date, fitted.observations, fitted.converged, fitted.diagnostics, fitted.notes FROM (SELECT * FROM outcomes WHERE ("row"(watch, run_id) = ANY(SELECT "row"(watch, max(run_id)) FROM outcomes GROUP BY watch))) AS latest LEFT JOIN (SELECT * FROM outcomes WHERE ("row"(watch, run_id) = ANY(SELECT "row"(watch, max(run_id)) FROM outcomes WHERE (status = 'ok') GROUP BY watch))) AS fitted USING (watch) ORDER BY latest.watch;
 INSERT INTO baselines VALUES
-('blog', '4acc090f78f8b15f', '2024-03-20', '80');
+('blog', 'abf155028c72ff65', '2024-03-20', '80');
 INSERT INTO change_probability VALUES
 ('blog', '2024-01-01', '0.0', '1012.44995', '984.0', NULL),
 ('blog', '2024-01-02', '0.0', '1012.44995', '988.0', NULL),
@@ -302,12 +302,12 @@ INSERT INTO regime_history VALUES
 ('blog', 'counts', '2024-01-01', '2024-02-29', 'false', '60', '1012.45', '999.4242405188063', '1025.6455276368808', NULL, NULL, NULL, NULL, NULL, NULL, '{estimate=1012.45, start_level=1012.4499675516673, end_level=1012.4500218786926, dispersion=2.910478117511753, persistence=0.12799548650630074}', '2', NULL),
 ('blog', 'counts', '2024-03-01', '2024-03-20', 'true', '20', '411.3', '398.8837249693244', '424.10276331281653', '2024-03-01', '2024-03-01', '0.9999999999999858', '1.0', '1012.4500218786926', '411.0316644611039', '{estimate=411.3, start_level=411.0316644611039, end_level=411.03166926619866, dispersion=2.208631104957949, persistence=0.12799548650630074}', '2', NULL);
 INSERT INTO revisions VALUES
-('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 12:44:01.899338');
+('blog', '2024-02-22', '1041.0', '1', '2', '2027-01-02 13:03:14.263358');
 INSERT INTO runs VALUES
-('1', '2024-02-25', '2027-01-02 12:43:56.467486', '2027-01-02 12:44:01.132548', 'ok', 'cpu', '0.1.0', 'false'),
-('2', '2024-03-21', '2027-01-02 12:44:01.899338', '2027-01-02 12:44:02.152786', 'failed', 'cpu', '0.1.0', 'false');
+('1', '2024-02-25', '2027-01-02 13:03:12.836752', '2027-01-02 13:03:14.0281', 'ok', 'cpu', '0.1.0', 'false'),
+('2', '2024-03-21', '2027-01-02 13:03:14.263358', '2027-01-02 13:03:14.321193', 'failed', 'cpu', '0.1.0', 'false');
 INSERT INTO schema_version VALUES
-('1', '2027-01-02 12:43:56.467486');
+('1', '2027-01-02 13:03:12.836752');
 INSERT INTO series VALUES
 ('blog', 'blog');
 INSERT INTO source_outcomes VALUES
