@@ -37,6 +37,9 @@ def replay_series(
 ) -> Replay:
     """Replay each series, against `x` if there is one. Several are the pages of `site`."""
     pairs = [_histories(y, x) for y in series]
+    names = [y.values.name for y, _ in pairs]
+    if not names or len(set(names)) < len(names):
+        raise FitError(f"There must be at least one series in {site}, each with a name of its own.")
     options = tracked_part(options)
 
     def plan(night: Label) -> Iterator[Planned | Unplanned]:

@@ -99,6 +99,7 @@ def test_a_tables_columns_are_pages_of_one_site():
         (DROP, {"start": "soon"}, "must be a date"),
         (DROP.to_numpy(), {"start": START}, "has no dates"),
         (DROP, {"start": START, "min_probability": 95}, "min_probability"),
+        (pd.concat([DROP, DROP], axis=1), {"start": START}, "a name of its own"),
         (-DROP, {"start": START, "model": "counts"}, "needs counts"),
     ],
 )
