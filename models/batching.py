@@ -20,7 +20,8 @@ from regimewatch.models.regimes.model import Inputs, Model, Statistics
 
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
-    *((nodes, nodes) for nodes in (80, 192, 448, 1024, 1536)),
+    *((nodes, nodes) for nodes in (80, 192, 512, 1024)),
+    *((2048, band) for band in (128, 512, 2048)),
     *((4096, band) for band in (128, 512, 2048)),
     *((16_384, band) for band in (128, 512)),
 )
@@ -103,7 +104,8 @@ def _shape(query: Query) -> _Shape:
     nodes, band = (max(count, 8 * layers) for count in query.resolution)
     if max(band, SMALLEST_SIZE) >= size:  # every boundary is a node
         nodes = band = size
-    return _Shape(query.model, query.inputs.flavour, size, Layout(min(nodes, size), band, layers))
+    nodes = min(nodes, -(-size // band) * band)
+    return _Shape(query.model, query.inputs.flavour, size, Layout(nodes, band, layers))
 
 
 def launch_width(shape: _Shape, count: int) -> int:
@@ -158,6 +160,7 @@ def _stack(shape: _Shape, queries: Sequence[Query], width: int) -> tuple[Any, ..
 def compute(shape: _Shape, series: Any, allowed: Any, settings: Any, hint: Any) -> Answer:
     """Two programs, so that a finer resolution compiles only the second again."""
     model, flavour, _, layout = shape
+    layout = layout._replace(wide=settings.ndim > 1)
 
     def statistics(series: Array) -> Statistics:
         return model.statistics(series[0], series[1], flavour)

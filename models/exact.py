@@ -160,12 +160,23 @@ def chance_within(posterior: Posterior, first: int, last: int) -> float:
     That is the expected number of changes there, less the expected number of whole regimes.
     """
     low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
-    regimes = np.tril(posterior.pairs[low:high, : high - low], -1).sum() if high - low > 1 else 0.0
+    regimes = _regimes(posterior, range(low, high), range(low + 1, high))
     return min(max(float(posterior.probability[first : last + 1].sum() - regimes), 0.0), 1.0)
 
 
 def _certainty(posterior: Posterior, first: int, last: int) -> float:
     """The same, as 1 less the probability that one regime spans it all: more precise near 1."""
     low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
-    band = posterior.pairs.shape[1]
-    return max(1 - float(np.triu(posterior.pairs[high : low + band], high - low).sum()), 0.0)
+    count, band = posterior.pairs.shape
+    starts, ends = range(max(high - band, 0), low), range(high, min(low + band, count))
+    return max(1 - _regimes(posterior, starts, ends), 0.0)
+
+
+def _regimes(posterior: Posterior, starts: range, ends: range) -> float:
+    """The expected number of regimes from any of the nodes `starts` to any of `ends`."""
+    pairs = np.asarray(posterior.pairs[ends.start : ends.stop])
+    count, band = posterior.pairs.shape
+    if band == count:
+        return float(pairs[:, starts.start : starts.stop].sum())
+    spans = np.subtract.outer(ends, starts)
+    return float(pairs[:, np.array(starts, int) % band].sum(where=(spans > 0) & (spans <= band)))

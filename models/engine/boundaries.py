@@ -6,10 +6,13 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.engine.problem import Nodes, Problem
-from regimewatch.models.engine.recursion import Messages, join
+from regimewatch.models.arithmetic import log
+from regimewatch.models.engine.problem import Nodes, Points, Problem
+from regimewatch.models.engine.recursion import Messages, Sweep, log_probability, partners
 
 TILE = 128  # boundaries scored at once; every padded size is a multiple of it
+CHUNK = 8  # nodes that a tile meets at once; every band is a multiple of it
+NEGLIGIBLE = 1e-9  # the probability of a regime whose far end a tile need not meet
 SHORT_LENGTHS = 12
 
 
@@ -25,59 +28,89 @@ class Scores(NamedTuple):
         return jnp.maximum(self.change, self.short)
 
 
-def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages) -> Scores:
+class _Sum(NamedTuple):
+    """`exp(peak) * total`, and logs to be added. Carried over a step, they are computed once."""
+
+    peak: Array
+    total: Array
+    terms: Array
+
+    def folded(self) -> "_Sum":
+        peak = jnp.maximum(self.peak, self.terms.max(axis=0))
+        total = self.total * jnp.exp(self.peak - peak) + jnp.exp(self.terms - peak).sum(axis=0)
+        return _Sum(peak, total, self.terms)
+
+
+def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages, pairs: Array) -> Scores:
     """Let each boundary in turn be a change, with all other changes on nodes."""
     rules = problem.rules
-    size = len(rules.allowed)
-    tiles = jnp.arange(size).reshape(-1, TILE)
-    sides = jax.lax.map(lambda tile: _either_side(problem, nodes, messages, tile), tiles)
-    before, after = (
-        jnp.where(rules.allowed, side.swapaxes(0, 1).reshape(-1, size), -jnp.inf) for side in sides
-    )
-    one = join(problem, before, after, between=1) + rules.log_odds - messages.log_evidence
-    two = _short_regimes(problem, before, after) + 2 * rules.log_odds - messages.log_evidence
-    return Scores(one, two)
+    width = len(rules.allowed) if problem.layout.wide else TILE
+    tiles = problem.boundaries.map(lambda values: values.reshape(-1, width))
+    left, right = _neighbours(problem, nodes, pairs, tiles.at)
+    before = _reach(problem, nodes, messages.forward, tiles, left, onward=True)
+    after = _reach(problem, nodes, messages.backward, tiles, right, onward=False)
+    one = log_probability(problem, messages, before, after, between=1) + rules.log_odds
+    return Scores(one, _short_regimes(problem, messages, before, after) + 2 * rules.log_odds)
 
 
-def _either_side(
-    problem: Problem, nodes: Nodes, messages: Messages, tile: Array
-) -> tuple[Array, Array]:
-    """(layers, tile) twice: what would reach each boundary from the left, and from the right."""
-    count, band, _ = problem.layout
-    width = min(count, band + TILE)  # a regime that spans over half the band is reported
-    near = jnp.arange(width)
-    if width < count:
-        near += jnp.clip(jnp.sum(nodes.at < tile[0]) - band // 2, 0, count - width)
-    at, tile = nodes.at[near], tile[:, None]
+def _neighbours(problem: Problem, nodes: Nodes, pairs: Array, tiles: Array) -> tuple[Array, Array]:
+    """(tiles, 2) twice: the run of nodes that may hold the previous change, and the next one.
 
-    # A node lies on one side of a boundary only, so one table of evidences serves both sums.
-    left = at < tile
-    at_node, at_tile = problem.take(at), problem.take(tile)
-    evidence = problem.evidence(
-        jax.tree.map(lambda node, own: jnp.where(left, node, own), at_node, at_tile),
-        jax.tree.map(lambda node, own: jnp.where(left, own, node), at_node, at_tile),
-    )
-    permitted = problem.permits(jnp.minimum(at, tile), jnp.maximum(at, tile))
-    message = jnp.where(left, messages.forward[:, None, near], messages.backward[:, None, near])
-    terms = message + jnp.where(permitted, evidence, -jnp.inf)
-    return (
-        jax.nn.logsumexp(jnp.where(left, terms, -jnp.inf), axis=-1),
-        jax.nn.logsumexp(jnp.where(left, -jnp.inf, terms), axis=-1),
-    )
+    Nothing beyond a sure change can, unless the number of blocks is fixed: then any may give way.
+    """
+    numbers = jnp.arange(len(nodes.at), dtype=float)
+    plausible = (pairs > NEGLIGIBLE) | (problem.layout.layers > 0)
+    starts = jnp.where(plausible, partners(problem, numbers), numbers[:, None]).min(axis=1)
+    earliest = jax.lax.cummin(starts, reverse=True).astype(int)  # of any regime that gets this far
+    # One more node on each side, since it may be standing in for a change within the tile.
+    first = jnp.sum(nodes.at < tiles[:, :1], axis=1)
+    beyond = jnp.sum(nodes.at <= tiles[:, -1:], axis=1)
+    low, high = earliest[jnp.maximum(first - 1, 0)], jnp.sum(earliest <= beyond[:, None], axis=1)
+    runs = jnp.array([[low, beyond], [first, high]]).swapaxes(1, 2)
+    left, right = jnp.minimum(runs, nodes.last + 1) * (tiles[:, :1] < problem.rules.length)
+    return left, right
 
 
-def _short_regimes(problem: Problem, before: Array, after: Array) -> Array:
+def _reach(
+    problem: Problem, nodes: Nodes, sweep: Sweep, tiles: Points, runs: Array, onward: bool
+) -> Array:
+    """(layers, size): what would reach each boundary in this sweep, from its tile's run."""
+    count = problem.layout.band if problem.layout.wide else CHUNK
+    chunks = problem.take(nodes.at.reshape(-1, count, 1, 1))
+    layers = len(sweep.leaving)
+    leaving = sweep.leaving.T.reshape(-1, count, layers, 1)
+
+    def reach(own: tuple[Points, Array]) -> Array:
+        tile, (low, high) = own
+
+        def meet(k: Array, last: _Sum) -> _Sum:
+            terms = leaving[k] + problem.score(chunks.map(lambda row: row[k]), tile, onward)
+            return last.folded()._replace(terms=terms)
+
+        none = jnp.full((count, layers, len(tile.at)), -jnp.inf)
+        nothing = _Sum(jnp.full_like(none[0], -1e300), jnp.zeros_like(none[0]), none)
+        peak, total, _ = jax.lax.fori_loop(low // count, -(-high // count), meet, nothing).folded()
+        return jnp.where(total > 0, peak + log(total), -jnp.inf)
+
+    reached = jax.lax.map(reach, (tiles, runs)).swapaxes(0, 1).reshape(layers, -1)
+    return jnp.where(problem.rules.allowed, reached, -jnp.inf)
+
+
+def _short_regimes(problem: Problem, messages: Messages, before: Array, after: Array) -> Array:
     """For each boundary, the best short regime that starts or ends there, of a few lengths."""
-    size = before.shape[1]
+    size, starts = before.shape[1], problem.boundaries
     shortest = problem.rules.min_length
     longest = jnp.maximum(4 * size / problem.layout.band, 2 * shortest)
     lengths = shortest * (longest / shortest) ** jnp.linspace(0, 1, SHORT_LENGTHS)
-    starts = jnp.arange(size)
+    lengths = jnp.round(lengths).astype(int)
+    twice = jax.tree.map(lambda row: jnp.concatenate([row, row], -1), (starts, after))
 
-    def try_length(best: Array, length: Array) -> tuple[Array, None]:
-        rows, onward = jax.tree.map(lambda row: jnp.roll(row, -length, -1), (problem.rows, after))
-        score = problem.evidence(problem.rows, rows) + join(problem, before, onward, between=2)
-        score = jnp.where(problem.permits(starts, starts + length), score, -jnp.inf)
-        return jnp.maximum(best, jnp.maximum(score, jnp.roll(score, length))), None
+    def try_length(length: Array) -> Array:
+        ends, onward = jax.tree.map(
+            lambda row: jax.lax.dynamic_slice_in_dim(row, length, size, -1), twice
+        )
+        score = log_probability(problem, messages, before, onward, between=2)
+        return score + problem.score(starts, ends)
 
-    return jax.lax.scan(try_length, jnp.full(size, -jnp.inf), jnp.round(lengths).astype(int))[0]
+    by_start = jax.lax.map(try_length, lengths)
+    return jnp.maximum(by_start, jax.vmap(jnp.roll)(by_start, lengths)).max(axis=0)

@@ -4,8 +4,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.problem import Nodes, Problem
-from regimewatch.models.engine.recursion import sources
+from regimewatch.models.engine.recursion import Messages, partners
 
 MOST_REGIMES = 4096
 QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
@@ -23,11 +24,10 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
     # Given a boundary at a node, the one before it is drawn from that node's row of `pairs`.
     mass = pairs.sum(axis=1, keepdims=True)
     previous = pairs / jnp.where(mass > 0, mass, 1.0)
-    source = jnp.maximum(sources(problem), 0)
 
     def one_more(state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         regimes, reached, count = state
-        reached = jnp.sum(previous * reached[source], axis=1)
+        reached = jnp.vecdot(previous, partners(problem, reached))
         return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])
 
     return jax.lax.while_loop(
@@ -37,22 +37,24 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
     )[2]
 
 
-def best_changes(problem: Problem, nodes: Nodes, band: Array, regimes: Array) -> Array:
+def best_changes(problem: Problem, nodes: Nodes, messages: Messages, regimes: Array) -> Array:
     """The boundaries of the likeliest segmentation into `regimes`, padded with the length."""
-    capacity, count = _capacity(problem), len(nodes.at)
-    source = jnp.maximum(sources(problem), 0)
+    capacity, (count, band, _, _) = _capacity(problem), problem.layout
+    # Measured against what reaches each node, evidences are small enough for single precision.
+    usual = jnp.nan_to_num(messages.forward.reaching.max(axis=0), neginf=0.0)
+    table = (messages.ending + partners(problem, usual) - usual[:, None]).astype(jnp.float32)
 
     def extend(k: Array, best: Array) -> Array:
-        return best.at[k].set(jnp.max(best[k - 1][source] + band, axis=1))
+        return best.at[k].set(jnp.max(partners(problem, best[k - 1]) + table, axis=1))
 
     # Row k holds, for each node, the most evidence that k regimes ending there can have.
-    start = jnp.full((capacity, count), -jnp.inf).at[0, 0].set(0.0)
+    start = jnp.full((capacity, count), -jnp.inf, jnp.float32).at[0, 0].set(0.0)
     best = jax.lax.fori_loop(1, regimes, extend, start)
 
     def step_back(done: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
         node, changes = state
-        k = regimes - 1 - done
-        node = source[node, jnp.argmax(best[k, source[node]] + band[node])]
+        k, sources = regimes - 1 - done, jnp.maximum(node - 1 - jnp.arange(band), 0)
+        node = sources[jnp.argmax(best[k, sources] + table[node, sources % band])]
         return node, changes.at[k - 1].set(nodes.at[node])
 
     end = nodes.last, jnp.full(capacity, problem.rules.length)
@@ -72,19 +74,7 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     owner = passed - (passed - parity) % 2
     exists = (owner >= 0) & (owner < jnp.sum(changes < rules.length))
     owner = jnp.clip(owner, 0, len(changes) - 1)
-    left, at, right = edges[owner], edges[owner + 1], edges[owner + 2]
-    gain = problem.score(left, boundary) + problem.score(boundary, right)
-    if not problem.layout.layers:
-        # A boundary that gains as much with the change in place is another change, not its date.
-        between = problem.score(jnp.minimum(at, boundary), jnp.maximum(at, boundary))
-        early = boundary < at
-        across = problem.score(jnp.where(early, boundary, left), jnp.where(early, right, boundary))
-        whole, before, after = (
-            problem.score(start, end)[owner]
-            for start, end in ((edges[:-2], edges[2:]), (edges[:-2], changes), (changes, edges[2:]))
-        )
-        apart = between + whole - across - jnp.where(early, before, after)
-        gain += jnp.log(-jnp.expm1(jnp.fmin(apart, 0.0)))
+    gain = _gain(problem, edges, owner)
     gain = jnp.where(exists & rules.allowed, gain, -jnp.inf)
     peak = jax.ops.segment_max(gain.ravel(), owner.ravel(), len(changes))[owner]
     mass = jnp.cumsum(jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)).reshape(2, -1)
@@ -93,3 +83,24 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     low, high = mass[row, edges[:-2]], mass[row, edges[2:] - 1]
     wanted = low + jnp.array(QUANTILES)[:, None] * (high - low)
     return jnp.searchsorted(mass.ravel(), wanted) - row * len(boundary)
+
+
+def _gain(problem: Problem, edges: Array, owner: Array) -> Array:
+    """The log evidence of the two regimes beside each boundary's `owner`, were it moved there."""
+    here, left, right = problem.boundaries, edges[owner], edges[owner + 2]
+    to_here, from_here = (
+        problem.score(problem.take(left), here),
+        problem.score(here, problem.take(right)),
+    )
+    if problem.layout.layers:
+        return to_here + from_here
+    # A boundary that gains as much with the change in place is another change, not its date.
+    at = edges[owner + 1]
+    between = problem.score(
+        *map(problem.take, (jnp.minimum(at, here.at), jnp.maximum(at, here.at)))
+    )
+    starts, ends = (edges[:-2], edges[:-2], edges[1:-1]), (edges[2:], edges[1:-1], edges[2:])
+    around = problem.score(problem.take(jnp.stack(starts)), problem.take(jnp.stack(ends)))
+    whole, before, after = around[:, owner]
+    apart = between + whole - jnp.where(here.at < at, from_here + before, to_here + after)
+    return to_here + from_here + log(1 - jnp.exp(jnp.fmin(apart, -1e-15)))

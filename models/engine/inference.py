@@ -6,11 +6,19 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.boundaries import Scores, score_boundaries
 from regimewatch.models.engine.decoding import best_changes, count_regimes, date_quantiles
 from regimewatch.models.engine.nodes import cut_cells, demand, place_nodes
 from regimewatch.models.engine.problem import Layout, Nodes, Posterior, Problem
-from regimewatch.models.engine.recursion import log_evidence, pair_probability, pass_messages
+from regimewatch.models.engine.recursion import (
+    Messages,
+    Sweep,
+    log_evidence,
+    pair_probability,
+    partners,
+    sweep,
+)
 
 TOLERANCE = 5e-4
 MOST_PASSES = 10
@@ -21,9 +29,8 @@ class _Pass(NamedTuple):
     number: Array
     candidate: Array
     nodes: Nodes
-    band: Array
+    messages: Messages
     pairs: Array
-    log_evidence: Array
     scores: Scores
     error: Array
 
@@ -60,18 +67,15 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
             )
         chosen, cells = under(candidate), cut_cells(problem, wanted)
         nodes = place_nodes(problem, cells, guide)
-        messages = pass_messages(chosen, nodes)
-        pairs, scores = (
-            pair_probability(chosen, messages),
-            score_boundaries(chosen, nodes, messages),
-        )
+        messages = Messages(sweep(chosen, nodes, onward=True), sweep(chosen, nodes, onward=False))
+        pairs = pair_probability(chosen, messages)
+        scores = score_boundaries(chosen, nodes, messages, pairs)
 
         # The nodes are right once each carries the probability of the cell that it stands for.
         in_cell = jax.ops.segment_sum(jnp.exp(scores.guide), cells, layout.nodes)
         on_node = jnp.where(nodes.at < rules.length, pairs.sum(axis=1), 0.0)
         error = jnp.where(single | (last.number > 0), jnp.abs(in_cell - on_node).max(), jnp.inf)
-        band, evidence = messages.band, messages.log_evidence
-        return _Pass(last.number + 1, candidate, nodes, band, pairs, evidence, scores, error)
+        return _Pass(last.number + 1, candidate, nodes, messages, pairs, scores, error)
 
     def unsettled(last: _Pass) -> Array:
         # Passes cannot make up for too few nodes: the caller will ask again with more.
@@ -85,7 +89,7 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
     chosen = under(final.candidate)
     count = count_regimes(chosen, final.nodes, final.pairs)
     regimes = count.argmax() + 1
-    changes = best_changes(chosen, final.nodes, final.band, regimes)
+    changes = best_changes(chosen, final.nodes, final.messages, regimes)
     return Posterior(
         probability=jnp.exp(jnp.minimum(final.scores.change, 0.0)),
         by_count=count,
@@ -95,34 +99,37 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
         nodes=final.nodes.at,
         pairs=final.pairs.astype(jnp.float32),
         candidate=final.candidate,
-        log_evidence=final.log_evidence,
+        log_evidence=log_evidence(chosen, final.messages.backward),
         nodes_needed=needed(final),
-        band_full=(layout.band < layout.nodes) & (final.pairs[:, layout.band // 2 :].sum() > 1e-4),
+        band_full=_band_full(problem, final.pairs),
     )
+
+
+def _band_full(problem: Problem, pairs: Array) -> Array:
+    """Whether some regime may span over half of a band that is narrower than the series."""
+    count, band, _, _ = problem.layout
+    spans = jnp.arange(count)[:, None] - partners(problem, jnp.arange(count))
+    return (band < count) & (jnp.sum(pairs, where=spans > band // 2) > 1e-4)
 
 
 def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
     """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
-    nodes, band, layers = problem.layout
+    nodes, band, layers, _ = problem.layout
     count = max(nodes // 4, 4 * layers)
-    coarse = problem._replace(layout=Layout(count, min(count, band), layers))
+    band = min(count, band)
+    coarse = problem._replace(layout=Layout(count - count % band, band, layers))
     placed = place_nodes(coarse, cut_cells(coarse, wanted), guide)
-    return jax.vmap(lambda rows: log_evidence(coarse._replace(rows=rows), placed))(problem.rows)
+    return jax.vmap(
+        lambda rows: log_evidence(coarse, sweep(coarse._replace(rows=rows), placed, onward=False))
+    )(problem.rows)
 
 
 def _before_first_pass(problem: Problem, hint: Array) -> _Pass:
     """A state whose scores are the hint. One that is not flat stands for the first pass."""
-    count, band, _ = problem.layout
+    count, band, layers, _ = problem.layout
     zero, table = jnp.zeros((), int), jnp.zeros((count, band))
     nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
-    scores = Scores(jnp.log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
-    return _Pass(
-        (hint < 1).any().astype(int),
-        zero,
-        nodes,
-        table,
-        table,
-        jnp.zeros(()),
-        scores,
-        jnp.asarray(jnp.inf),
-    )
+    nothing = Sweep(table, *jnp.zeros((2, max(layers, 1), count)))
+    scores = Scores(log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
+    number = (hint < 1).any().astype(int)
+    return _Pass(number, zero, nodes, Messages(nothing, nothing), table, scores, jnp.inf + zero)

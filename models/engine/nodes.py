@@ -8,12 +8,14 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.boundaries import Scores
 from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.windows import window_sum
 
-EVERYWHERE = 20  # nodes spread evenly, whatever the posterior says
-SHORT_REGIME = 4e-4  # the probability from which both ends of a short regime are nodes
+EVERYWHERE = 14  # nodes spread evenly, whatever the posterior says
+SPARE = 2  # times the demand, where there is room: that saves passes
+SHORT_REGIME = 2e-3  # the probability from which both ends of a short regime are nodes
 BESIDE = 8  # boundaries on each side of a likely change, where the least length splits cells
 
 
@@ -22,8 +24,8 @@ def demand(problem: Problem, scores: Scores) -> Array:
     allowed = problem.rules.allowed
     likely, short = (jnp.exp(jnp.minimum(score, 0.0)) for score in (scores.guide, scores.short))
     # A cell's error grows with its probability times its width, which square roots even out.
-    share = 5 * (jnp.sqrt(likely + 1e-4) - 1e-2) + short / SHORT_REGIME
-    share += jnp.sqrt(jnp.maximum(window_sum(likely, BESIDE, BESIDE) - 1e-3, 0.0)) / 4
+    share = 8 * (jnp.sqrt(likely + 1e-4) - 1e-2) + short / SHORT_REGIME
+    share += 0.4 * jnp.sqrt(jnp.maximum(window_sum(likely, BESIDE, BESIDE) - 1e-3, 0.0))
     even = EVERYWHERE / jnp.maximum(allowed.sum(), 1)
     return jnp.where(allowed, jnp.minimum(share + even, 1.0), 0.0)
 
@@ -32,8 +34,7 @@ def cut_cells(problem: Problem, wanted: Array) -> Array:
     """Cut the boundaries into runs of equal demand, numbered from 1: one run for each node."""
     allowed, layout = problem.rules.allowed, problem.layout
     room = layout.nodes - 2
-    # Spare nodes cost nothing, unless they would make a regime span more than the band.
-    most = room if layout.band == layout.nodes else jnp.minimum(room, 1.25 * wanted.sum())
+    most = jnp.minimum(room, SPARE * wanted.sum())
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
     share = jnp.where(allowed.sum() <= room, allowed, wanted)
@@ -54,4 +55,4 @@ def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
     at = jax.ops.segment_min(first, cells, count, indices_are_sorted=True)
     at = jnp.minimum(at, rules.length).at[0].set(0)
     inner = (at > 0) & (at < rules.length)
-    return Nodes(at, jnp.where(inner, jnp.log(mass / relative[at]), -jnp.inf), inner.sum() + 1)
+    return Nodes(at, jnp.where(inner, log(mass / relative[at]), -jnp.inf), inner.sum() + 1)

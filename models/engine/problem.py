@@ -16,9 +16,10 @@ Evidence = Callable[[Rows, Rows], Array]
 class Layout(NamedTuple):
     """The array sizes that a compiled program is specific to."""
 
-    nodes: int
+    nodes: int  # a multiple of the band
     band: int  # the most nodes that one regime may span
     layers: int  # the most blocks that may be asked for; 0 leaves the number of regimes free
+    wide: bool = False  # work in a few large steps, as suits a GPU, and not in many small ones
 
 
 class Rules(NamedTuple):
@@ -32,6 +33,18 @@ class Rules(NamedTuple):
     blocks: Array  # the fixed number of regimes, if the layout has layers
 
 
+class Points(NamedTuple):
+    """Boundaries, in an array of any shape, with their rows."""
+
+    at: Array
+    rows: Rows
+
+    def map(self, function: Callable[[Array], Array]) -> "Points":
+        """The same arrangement of each array."""
+        arranged: Points = jax.tree.map(function, self)
+        return arranged
+
+
 class Problem(NamedTuple):
     """One series under one model."""
 
@@ -40,21 +53,25 @@ class Problem(NamedTuple):
     rules: Rules
     layout: Layout
 
-    def take(self, boundaries: Array) -> Rows:
-        """The rows at `boundaries`, which may have any shape."""
-        return jax.tree.map(lambda row: row.at[boundaries].get(mode="clip"), self.rows)
+    @property
+    def boundaries(self) -> Points:
+        """All of them, the padding included."""
+        return Points(jnp.arange(len(self.rules.allowed)), self.rows)
 
-    def permits(self, start: Array, end: Array) -> Array:
-        """Whether `[start, end)` is long enough. The whole series always is."""
+    def take(self, at: Array) -> Points:
+        """The boundaries `at`, which may have any shape."""
+        return Points(at, jax.tree.map(lambda row: row.at[at].get(mode="clip"), self.rows))
+
+    def score(self, one: Points, other: Points, onward: bool = True) -> Array:
+        """The log evidence of the regimes from `one` on, or back, to `other`.
+
+        It is minus infinity where they are too short, which the whole series never is.
+        """
+        start, end = (one, other) if onward else (other, one)
         rules = self.rules
-        last = jnp.where(start == 0, 1, rules.min_last)
-        shortest = jnp.where(end == rules.length, last, rules.min_length)
-        return (end - start >= shortest) & (end <= rules.length)
-
-    def score(self, start: Array, end: Array) -> Array:
-        """The log evidence of the regimes `[start, end)`; minus infinity where too short."""
-        evidence = self.evidence(self.take(start), self.take(end))
-        return jnp.where(self.permits(start, end), evidence, -jnp.inf)
+        last = jnp.where(end.at > rules.length, -1, jnp.maximum(rules.length - rules.min_last, 0))
+        latest = jnp.where(end.at < rules.length, end.at - rules.min_length, last)
+        return jnp.where(start.at <= latest, self.evidence(start.rows, end.rows), -jnp.inf)
 
 
 class Nodes(NamedTuple):
@@ -74,7 +91,7 @@ class Posterior(NamedTuple):
     changes: Array  # that segmentation's boundaries
     quantiles: Array  # (len(QUANTILES), changes) of each one's date, given its neighbours
     nodes: Array  # (nodes,)
-    pairs: Array  # (nodes, band) probability of the regime from node `j - 1 - d` to node `j`
+    pairs: Array  # (nodes, band) the chance of a regime from node `i` to `j`, at `[j, i % band]`
     candidate: Array  # the one with the most evidence
     log_evidence: Array
     nodes_needed: Array  # above the layout's nodes, the answer is too coarse: ask again with more

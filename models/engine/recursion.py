@@ -1,7 +1,10 @@
-"""The forward and backward recursion over nodes.
+"""The recursion over nodes, which runs onward from the start or back from the end.
 
 Messages begin with an axis of layers. With a fixed number of blocks, layer `k` holds the
 segmentations with `k` changes so far. With a free number there is one layer for all.
+
+A table of regimes has a row for each node, and a column for each of the `band` nodes on one side
+of it. Node `i` is always in column `i % band`, so that no table needs a gather.
 """
 
 from typing import NamedTuple
@@ -11,86 +14,90 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import logsumexp
 
+from regimewatch.models.arithmetic import log_add
 from regimewatch.models.engine.problem import Nodes, Problem
 
 
+class Sweep(NamedTuple):
+    """Log sums over all segmentations that lie behind each node, in one direction."""
+
+    table: Array  # (nodes, band) the log evidence of the regimes ahead of each node
+    reaching: Array  # (layers, nodes)
+    leaving: Array  # (layers, nodes) with the node's own prior
+
+
 class Messages(NamedTuple):
-    """Log sums over all segmentations on either side of each node, with the node's own prior."""
+    """Both sweeps."""
 
-    band: Array  # (nodes, band) log evidence of the regime from node `j - 1 - d` to node `j`
-    forward: Array  # (layers, nodes)
-    backward: Array  # (layers, nodes)
-    log_evidence: Array
+    forward: Sweep
+    backward: Sweep
 
-
-def sources(problem: Problem) -> Array:
-    """(nodes, band): the node `j - 1 - d` at which each entry of a band starts. Negative: none."""
-    return jnp.arange(problem.layout.nodes)[:, None] - 1 - jnp.arange(problem.layout.band)
+    @property
+    def ending(self) -> Array:
+        """The table of the regimes that end at each node."""
+        return self.backward.table
 
 
-def evidence_band(problem: Problem, nodes: Nodes) -> Array:
-    """The log evidence of every regime that runs from one node to another."""
-    source = sources(problem)
-    band = problem.score(nodes.at[jnp.maximum(source, 0)], nodes.at[:, None])
-    used = jnp.arange(len(nodes.at)) <= nodes.last
-    return jnp.where((source >= 0) & used[:, None], band, -jnp.inf)
+def partners(problem: Problem, values: Array, onward: bool = False) -> Array:
+    """Lay out one value for each node as a table of the nodes before each, or after it.
+
+    Near either end, a table wraps around to nodes on the wrong side, which make no regime.
+    """
+    count, band = problem.layout.nodes, problem.layout.band
+    if band == count:
+        return values[..., None, :]
+    rounds = values.reshape(*values.shape[:-1], -1, 1, band)
+    row, column = jnp.ogrid[:band, :band]
+    same = column > row if onward else column < row
+    table = jnp.where(same, rounds, jnp.roll(rounds, -1 if onward else 1, axis=-3))
+    return table.reshape(*values.shape, band)
 
 
-def sweep(problem: Problem, band: Array, log_prior: Array, origin: Array) -> tuple[Array, Array]:
-    """Sum over segmentations from node `origin` on: what reaches each node, and what leaves it."""
-    layers = max(problem.layout.layers, 1)
-    first = jnp.full(layers, -jnp.inf).at[0].set(0.0)
+def sweep(problem: Problem, nodes: Nodes, onward: bool) -> Sweep:
+    """Pass each node in turn, and add the regimes ahead of it to what will reach their far ends."""
+    count, band, layers, _ = problem.layout
+    points = problem.take(nodes.at)
+    ahead = points.map(lambda values: partners(problem, values, onward))
+    table = problem.score(points.map(lambda values: values[:, None]), ahead, onward)
+    nothing = jnp.full((max(layers, 1), band), -jnp.inf)
+    origin, first = 0 if onward else nodes.last, nothing[:, 0].at[0].set(0.0)
 
-    def step(recent: Array, node: tuple[Array, ...]) -> tuple[Array, tuple[Array, Array]]:
-        evidence, prior, is_origin = node
-        reaching = logsumexp(recent + evidence, axis=1)
-        changed = jnp.roll(reaching, 1).at[0].set(-jnp.inf) if problem.layout.layers else reaching
-        leaving = jnp.where(is_origin, first, changed + prior)
-        return jnp.concatenate([leaving[:, None], recent[:, :-1]], axis=1), (reaching, leaving)
+    def step(pending: Array, node: tuple[Array, ...]) -> tuple[Array, Array]:
+        number, evidence, prior = node
+        column = jax.lax.rem(number, band)
+        reaching = jax.lax.dynamic_index_in_dim(
+            pending, column, 1, keepdims=False, allow_negative_indices=False
+        )
+        changed = jnp.roll(reaching, 1).at[0].set(-jnp.inf) if layers else reaching
+        leaving = jnp.where(number == origin, first, changed + prior)
+        if band < count:
+            pending = jnp.where(jnp.arange(band) == column, -jnp.inf, pending)
+        return log_add(pending, leaving[:, None] + evidence), jnp.stack([reaching, leaving])
 
-    nothing = jnp.full((layers, band.shape[1]), -jnp.inf)
-    return jax.lax.scan(step, nothing, (band, log_prior, jnp.arange(len(band)) == origin))[1]
+    each = jnp.arange(count), table, nodes.log_weight + problem.rules.log_odds
+    messages = jax.lax.scan(step, nothing, each, reverse=not onward)[1]
+    return Sweep(table, *messages.transpose(1, 2, 0))
 
 
-def log_evidence(problem: Problem, nodes: Nodes) -> Array:
+def log_evidence(problem: Problem, backward: Sweep) -> Array:
     """The log evidence of the series, summed over segmentations."""
-    log_prior = nodes.log_weight + problem.rules.log_odds
-    reaching, _ = sweep(problem, evidence_band(problem, nodes), log_prior, jnp.asarray(0))
-    return _total(problem, reaching[nodes.last])
+    return backward.reaching[problem.rules.blocks - 1 if problem.layout.layers else 0, 0]
 
 
-def pass_messages(problem: Problem, nodes: Nodes) -> Messages:
-    """Run the recursion in both directions. Backward is forward on the mirrored series."""
-    band = evidence_band(problem, nodes)
-    count, width = band.shape
-    ends = jnp.arange(count)[:, None] + 1 + jnp.arange(width)
-    onward = band.at[ends, jnp.arange(width)].get(mode="fill", fill_value=-jnp.inf)
-    log_prior = nodes.log_weight + problem.rules.log_odds
-    reaching, leaving = jax.vmap(lambda *side: sweep(problem, *side))(
-        jnp.stack([band, onward[::-1]]),
-        jnp.stack([log_prior, log_prior[::-1]]),
-        jnp.stack([0, count - 1 - nodes.last]),
-    )
-    return Messages(
-        band, leaving[0].T, leaving[1, ::-1].T, _total(problem, reaching[0, nodes.last])
-    )
-
-
-def join(problem: Problem, before: Array, after: Array, between: int) -> Array:
-    """Sum over the ways to pair a forward and a backward message with `between` changes between."""
+def log_probability(
+    problem: Problem, messages: Messages, before: Array, after: Array, between: int
+) -> Array:
+    """Pair a forward and a backward message in every way that leaves `between` changes between."""
+    total = log_evidence(problem, messages.backward)
     if not problem.layout.layers:
-        return before[0] + after[0]
+        return before[0] + after[0] - total
     remaining = problem.rules.blocks - 1 - between - jnp.arange(problem.layout.layers)
     partner = after.at[remaining].get(mode="fill", fill_value=-jnp.inf, wrap_negative_indices=False)
-    return logsumexp(before + partner, axis=0)
+    return logsumexp(before + partner, axis=0) - total
 
 
 def pair_probability(problem: Problem, messages: Messages) -> Array:
-    """(nodes, band): the posterior probability of each regime in the band."""
-    before = messages.forward[:, jnp.maximum(sources(problem), 0)]
-    around = join(problem, before, messages.backward[..., None], between=0)
-    return jnp.exp(around + messages.band - messages.log_evidence)
-
-
-def _total(problem: Problem, reaching_end: Array) -> Array:
-    return reaching_end[problem.rules.blocks - 1 if problem.layout.layers else 0]
+    """The table of the posterior probability of the regimes that end at each node."""
+    before, after = partners(problem, messages.forward.leaving), messages.backward.leaving
+    around = log_probability(problem, messages, before, after[..., None], between=0)
+    return jnp.exp(around + messages.ending)

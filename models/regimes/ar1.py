@@ -42,7 +42,7 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
 def evidence(start: Rows, end: Rows) -> Array:
     sums = end.before.since(start.through)
     squares, occam = solve(sums, start.noise)
-    return start.first + occam + noise_evidence(sums.n, squares, 1.0, start.noise)
+    return start.first + occam + noise_evidence(sums.n, squares, start.noise)
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:

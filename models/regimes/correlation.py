@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.model import (
     RARER_IN_PAIRS,
@@ -87,7 +88,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     """Laplace's approximation in Fisher's z, against a correlation equal to the overall one."""
     information = end.information - start.information + PRIOR_OBSERVATIONS
     r = (end.excess - start.excess) / information
-    return -0.5 * (information * jnp.log(1 - r**2) + jnp.log(information / PRIOR_OBSERVATIONS))
+    return -0.5 * (information * log(1 - r**2) + log(information / PRIOR_OBSERVATIONS))
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:

@@ -17,6 +17,7 @@ from jax import Array
 from scipy.linalg.lapack import dptsv
 from scipy.special import ndtri
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.model import (
     FEWEST_PER_CHANGE,
@@ -113,7 +114,7 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     usual = 1 / jnp.clip(
         jnp.sum(~jnp.isnan(periods)), FEWEST_PER_CHANGE, cadence.periods_per_change
     )
-    return jnp.log1p(odds / usual)
+    return log(1 + odds / usual)
 
 
 def _trifling(rows: kalman.Rows, y: Array) -> Array:

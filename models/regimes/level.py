@@ -12,6 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from regimewatch.models.arithmetic import log, log_add
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments
 from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
@@ -57,7 +58,7 @@ def statistics(y: Array, x: Array, flavour: None) -> Statistics:
 
 def evidence(start: Rows, end: Rows) -> Array:
     flat, linear = _evidences(end.sums.since(start.sums), start.scale)
-    return jnp.logaddexp(flat, linear) - jnp.log(2.0)
+    return log_add(flat, linear) - jnp.log(2.0)
 
 
 def _evidences(sums: Moments, scale: Array) -> tuple[Array, Array]:
@@ -68,10 +69,10 @@ def _evidences(sums: Moments, scale: Array) -> tuple[Array, Array]:
     spread = jnp.maximum(sums.xx - sums.cx**2 / weight, 1e-12)
     rise = (sums.xy - sums.cx * sums.cy / weight) ** 2 / spread
     linear = jnp.maximum(flat - shrink * rise, 0.0)
-    occam = -0.5 * jnp.log1p(weight / scale)
+    occam = -0.5 * log(1 + weight / scale)
     return (
-        occam + noise_evidence(sums.n, flat, 1.0, scale),
-        2 * occam + noise_evidence(sums.n, linear, 1.0, scale),
+        occam + noise_evidence(sums.n, flat, scale),
+        2 * occam + noise_evidence(sums.n, linear, scale),
     )
 
 

@@ -1,14 +1,14 @@
 """The conjugate regression on a constant `c` and one input `x`, which several models share.
 
-y ~ Normal(a c + b x, s),  a, b ~ Normal(0, s / ridge),  s ~ InverseGamma(shape, scale)
+y ~ Normal(a c + b x, s),  a, b ~ Normal(0, s / ridge),  s ~ InverseGamma(1, scale)
 """
 
 from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
-from jax.scipy.special import gammaln
 
+from regimewatch.models.arithmetic import log, log_gamma
 from regimewatch.models.windows import totals
 
 
@@ -34,14 +34,10 @@ def running_moments(count: Array, c: Array, x: Array, y: Array) -> Moments:
     return Moments(*totals(jnp.where(jnp.isnan(c + x + y), 0.0, products)))
 
 
-def noise_evidence(count: Array, squares: Array, shape: Array | float, scale: Array) -> Array:
+def noise_evidence(count: Array, squares: Array, scale: Array) -> Array:
     """The log density of `count` normal residuals, with their variance integrated out."""
-    return (
-        gammaln(shape + count / 2)
-        - gammaln(shape)
-        - shape * jnp.log1p(squares / (2 * scale))
-        - count / 2 * jnp.log(jnp.pi * (2 * scale + squares))
-    )
+    shape = 1 + count / 2
+    return log_gamma(shape) - shape * log(jnp.pi * (2 * scale + squares)) + log(2 * jnp.pi * scale)
 
 
 def solve(sums: Moments, ridge: Array) -> tuple[Array, Array]:
@@ -50,4 +46,4 @@ def solve(sums: Moments, ridge: Array) -> tuple[Array, Array]:
     determinant = cc * xx - sums.cx**2
     explained = xx * sums.cy**2 - 2 * sums.cx * sums.cy * sums.xy + cc * sums.xy**2
     squares = jnp.maximum(sums.yy - explained / determinant, 0.0)
-    return squares, -0.5 * jnp.log(determinant / ridge**2)
+    return squares, -0.5 * log(determinant / ridge**2)

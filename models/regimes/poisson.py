@@ -5,9 +5,9 @@ from typing import NamedTuple
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jax.scipy.special import gammaln
 from scipy import special
 
+from regimewatch.models.arithmetic import log, log_gamma
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
 from regimewatch.models.spans import TAIL, Spans
@@ -39,7 +39,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     # Less the sum of log y!, which every segmentation shares.
     shape = 1 + end.events - start.events
     exposure = start.exposure + end.periods - start.periods
-    return jnp.log(start.exposure) + gammaln(shape) - shape * jnp.log(exposure)
+    return log(start.exposure) + log_gamma(shape) - shape * log(exposure)
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:

@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments, solve
 from regimewatch.models.regimes.model import (
@@ -67,7 +68,7 @@ def statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
         # The variance of a difference of AR(1) errors is 2 / (1 + rho) times the innovations'.
         weight = jnp.where(scaled, (_local_variance(y, x) * (1 + rho) / 2) ** -0.5, 1.0)
         c, x, y = (weight * (values - rho * shift(values, 1)) for values in (c, x, y))
-    log_scale = totals(jnp.where(jnp.isnan(y), 0.0, jnp.log(weight)))
+    log_scale = totals(jnp.where(jnp.isnan(y), 0.0, log(weight)))
     sums = running_moments(jnp.ones_like(weight), c, x, y * jnp.ones_like(weight))
     return Statistics(Rows(sums, log_scale, scaled))
 
@@ -88,7 +89,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     sums = end.sums.since(start.sums)
     squares, occam = solve(sums, jnp.where(start.scaled, 1.0, WIDE_PRIOR))
     known = -0.5 * (squares + sums.n * jnp.log(2 * jnp.pi))
-    own = noise_evidence(sums.n, squares, 1.0, jnp.asarray(WIDE_PRIOR))
+    own = noise_evidence(sums.n, squares, jnp.asarray(WIDE_PRIOR))
     return occam + jnp.where(start.scaled, known, own) + end.log_scale - start.log_scale
 
 

@@ -79,8 +79,8 @@ def _terms(y: Array, median: Array, year: float) -> Array:
 
 def _tilt_and_wave(y: Array, line: Array, year: float) -> tuple[Array, Array]:
     """What the growth is off by, and a smooth season: with two years, an edge may be a step."""
-    angle = 2 * jnp.pi * jnp.arange(len(y)) / year * jnp.array([[1], [2]])
-    waves, reach = jnp.vstack([jnp.sin(angle), jnp.cos(angle)]), _month(year) // 2
+    angle = 2 * np.pi * np.arange(len(y)) / year * np.array([[1], [2]])
+    waves, reach = jnp.vstack([np.sin(angle), np.cos(angle)]), _month(year) // 2
     blend = fit_rises(y, jnp.vstack([line, waves]), reach).blend * (
         last_present(y) > TWO_YEARS * year
     )

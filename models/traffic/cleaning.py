@@ -53,7 +53,5 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     )
     variance, wide, weekday, trend, growth, season, walk = by_period.at[:, slots].get(mode="fill")
     gap = periods - shift(periods, 1)
-    rest = y - weekday - trend
-    return Cleaned(
-        rest, wide, variance / wide, rho**gap, weekday, trend, growth, season, gap * walk
-    )
+    rest, carried = y - weekday - trend, jnp.exp(gap * jnp.log(rho))
+    return Cleaned(rest, wide, variance / wide, carried, weekday, trend, growth, season, gap * walk)

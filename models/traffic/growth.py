@@ -30,9 +30,8 @@ def fit_rises(y: Array, shapes: Array, reach: int) -> Rises:
 
     def refine(_: int, last: Rises) -> Rises:
         weight = seen * jnp.maximum(1 - last.stray**2 / (12 * last.spread + 1e-12), 0.0) ** 2
-        products = jnp.sum(weight * expected[:, None] * expected, axis=-1)
-        products += 1e-6 * jnp.eye(len(shapes))
-        moments = jnp.sum(weight * expected * rise, axis=-1)
+        products = (weight * expected) @ expected.T + 1e-6 * jnp.eye(len(shapes))
+        moments = (weight * expected) @ rise
         blend, _ = cg(products, moments, maxiter=len(shapes))  # type: ignore[no-untyped-call]
         stray = rise - blend @ expected
         return Rises(blend, stray, 1.3 * (weight @ stray**2) / (weight.sum() + 1e-9))

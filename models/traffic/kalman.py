@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.arithmetic import log
 from regimewatch.models.traffic.cleaning import Cleaned
 from regimewatch.models.windows import shift, totals
 
@@ -55,12 +56,12 @@ def filter_rows(cleaned: Cleaned, y: Array, walks: Array) -> Rows:
     kept = 1 / (1 + doubt * precision)
     level = _recur(kept, (1 - kept) * whitened, y[:, 0])
     innovation, weight = whitened - shift(level, 1, 0.0), precision * kept
-    density = -0.5 * (jnp.log(2 * jnp.pi * spread / kept) + weight * innovation**2)
+    density = -0.5 * (log(2 * jnp.pi * spread / kept) + weight * innovation**2)
     here = Sums(
         log_likelihood=totals(jnp.where(seen, density, 0.0)),
         score=_recur(kept, weight * innovation, 0 * each, reverse=True),
         information=_recur(kept**2, weight, 0 * each, reverse=True),
-        memory=totals(jnp.log(kept)),
+        memory=totals(log(kept)),
     )
     return Rows(
         here,
@@ -88,5 +89,5 @@ def evidence(start: Rows, end: Rows) -> Array:
     information = first.information - remaining**2 * beyond.information
     widened = 1 + start.offset_variance * information
     shifted = start.offset * (2 * score - start.offset * information)
-    fit = (shifted + start.offset_variance * score**2) / widened - jnp.log(widened)
+    fit = (shifted + start.offset_variance * score**2) / widened - log(widened)
     return beyond.log_likelihood - first.log_likelihood + fit / 2 - LOG_LEVEL_RANGE

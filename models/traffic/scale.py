@@ -24,11 +24,12 @@ def expand(level: Floats) -> Floats:
 
 def gain(level: Array) -> Array:
     """How far `level` moves when the log of its count moves by 1: 0 at none, 1 at many."""
-    level = jnp.maximum(level, ZERO)
-    return jnp.tanh(level / 2) - 2 * OFFSET / (KNEE * jnp.sinh(level))
+    fall = jnp.exp(-jnp.maximum(level, ZERO))
+    return ((1 - fall) ** 2 - 4 * OFFSET / KNEE * fall) / (1 - fall**2)
 
 
 def poisson_variance(level: Array) -> Array:
     """The variance that chance alone gives at `level`, and a little even at a count of 0."""
-    count = KNEE * jnp.sinh(jnp.maximum(level, ZERO) / 2) ** 2 - OFFSET
+    fall = jnp.exp(-jnp.maximum(level, ZERO))
+    count = KNEE * (1 - fall) ** 2 / (4 * fall) - OFFSET
     return (1 - 0.85 * jnp.exp(-1.25 * count)) / (count + OFFSET + KNEE)
