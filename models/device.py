@@ -11,6 +11,17 @@ def current() -> jax.Device:
     return chosen
 
 
+def host() -> jax.Device:
+    """The CPU, for work that comes in steps too small for a GPU, unless JAX was denied it."""
+    allowed = jax.config.jax_platforms or "cpu"  # type: ignore[attr-defined]
+    return jax.devices("cpu")[0] if "cpu" in allowed else current()
+
+
+def unrolling() -> int:
+    """The steps of a scan to compile as one. A GPU pays for each launch, and the CPU for code."""
+    return 1 if current().platform == "cpu" else 16
+
+
 def describe() -> str:
     """`cpu`, or the accelerator, such as `gpu: NVIDIA H100 80GB HBM3`."""
     device = current()

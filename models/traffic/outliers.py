@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.device import unrolling
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.windows import last_present, neighbours, running_median, shift
 
@@ -12,6 +13,7 @@ BURST = 1.5  # the same for brief rises, which real traffic is full of,
 SPIKE = 4.0  # and for a peak whose decay is followed
 SLOWEST_DECAY = 0.9  # of a spike's size, in each period
 SHORTEST_DROP = 3  # periods at the end of a series; fewer may be a holiday or an outage
+COLLAPSE = 0.9  # a fall of 60%, which is more than a holiday brings
 
 
 def outlying_variance(y: Array, level: Array, variance: Array, cadence: Cadence) -> Array:
@@ -20,7 +22,7 @@ def outlying_variance(y: Array, level: Array, variance: Array, cadence: Cadence)
     around = jnp.stack([level, shift(level, cadence.dip), shift(level, -cadence.dip)])
     bursts = 2 * _excess(y - jnp.nanmax(around, axis=0), BURST, variance)
     low = jnp.nanmin(around, axis=0)
-    passed = _excess(low - _recovery(y, cadence), OUTLYING, variance) == 0
+    passed = _excess(low - _recovery(y, level, cadence), OUTLYING, variance) == 0
     dips = 4 * passed * _excess(low - y, OUTLYING, variance)
     return jnp.maximum(bursts, _spikes(y, variance, cadence)) + dips
 
@@ -40,16 +42,24 @@ def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
         size = jnp.where(size > 0.05, size, 0.0)
         return jnp.stack([size, before]), size
 
-    sizes = jax.lax.scan(decay, jnp.zeros(2), jnp.stack([y, peak, earlier], axis=1))[1]
-    return 4 * sizes**2
+    periods = jnp.stack([y, peak, earlier], axis=1)
+    return 4 * jax.lax.scan(decay, jnp.zeros(2), periods, unroll=unrolling())[1] ** 2
 
 
-def _recovery(y: Array, cadence: Cadence) -> Array:
+def _recovery(y: Array, level: Array, cadence: Cadence) -> Array:
     """How far back up each period near the end is known to have come: a dip passes only then."""
     end = last_present(y)
+    y = _without_respite(y, end, level[jnp.maximum(end - cadence.dip, 0)])
     last_few = jnp.nanmax(y[jnp.maximum(end - jnp.arange(SHORTEST_DROP), 0)])
     since = jnp.fmax(jnp.nanmax(neighbours(y, 0, cadence.dip), axis=0), last_few)
     return jnp.where(jnp.arange(len(y)) + cadence.dip > end, since, jnp.inf)
+
+
+def _without_respite(y: Array, end: Array, before: Array) -> Array:
+    """Less the one good period, if that is all that interrupts a collapse at the end."""
+    last_few = jnp.maximum(end - jnp.arange(SHORTEST_DROP + 1), 0)
+    others = y.at[last_few[1 + jnp.argmax(y[last_few[1:]])]].set(jnp.nan)
+    return jnp.where(jnp.nanmax(others[last_few]) < before - COLLAPSE, others, y)
 
 
 def _excess(distance: Array, deviations: float, variance: Array) -> Array:
