@@ -1,85 +1,104 @@
-"""Check that a GPU gives the CPU's results, and time both. Needs only the numerical libraries.
+"""Time a GPU beside two CPU cores, and check that both give the same results.
 
-python -m benchmarks.devices [SERIES]
+    python -m benchmarks.devices [speed] [MODEL ...]
+
+It needs only the numerical libraries.
 """
 
 import os
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from unittest.mock import patch
 
 import jax
 import numpy as np
 
-from benchmarks.timing import pair, site, sites, warm
+from benchmarks.timing import pair, site, warm
 from regimewatch.models import batching, device
-from regimewatch.models.catalog import model_for
 from regimewatch.models.fitting import fit_many
-from regimewatch.models.options import Options
+from regimewatch.models.options import PAIRED_MODELS, Options
+from regimewatch.models.programs import program
 from regimewatch.tasks.standardize import prepare
 
-LENGTH = 1000
-CPU = jax.devices("cpu")[0]
+SERIES, LENGTH, COMPARED = 10_000, 1000, 256
+MODELS = {
+    **{
+        name: Options(name)
+        for name in ("counts", "correlation", "regression", "level", "ar1", "poisson")
+    },
+    "blocks": Options("regression", errors="independent", blocks=5),
+}
 
 
-def job(number, options):
-    paired = options.model in ("correlation", "regression")
-    series = (
-        pair(number, LENGTH, number % 4) if paired else (site(number, LENGTH, number % 4), None)
-    )
-    return prepare(*series, options)
+def jobs_for(options, count):
+    make = pair if options.model in PAIRED_MODELS else lambda *own: (site(*own), None)
+    return [prepare(*make(number, LENGTH, number % 4), options) for number in range(count)]
 
 
-def agreement(options, count=16):
-    jobs = [job(number, options) for number in range(count)]
-    with jax.default_device(CPU):
+def agreement(options):
+    jobs = jobs_for(options, COMPARED)
+    with jax.default_device(device.host()):
         on_cpu = fit_many(jobs)
     fits = list(zip(on_cpu, fit_many(jobs), strict=True))
     same = sum(a.changepoints["position"].equals(b.changepoints["position"]) for a, b in fits)
     apart = max(np.abs(a.start_probability - b.start_probability).max() for a, b in fits)
-    return f"the same dates in {same} of {count}; probabilities within {apart:.0e}"
+    return f"the same dates in {same} of {COMPARED}; probabilities within {apart:.0e}"
 
 
 def device_seconds(jobs):
-    """The time inside the compiled programs, without stacking the input or reading the output."""
-    compute, spent = batching.compute, []
+    """The time inside the GPU's programs, without stacking their input or reading their output."""
+    spent = []
 
-    def timed(shape, *arrays):
-        arrays = jax.block_until_ready(jax.device_put(arrays))
+    def timed_program(name, function, *examples):
+        compiled = program(name, function, *examples)
+
+        def run(*arguments):
+            arguments = jax.block_until_ready(jax.device_put(arguments))
+            started = time.perf_counter()
+            result = jax.block_until_ready(compiled(*arguments))
+            spent.append(time.perf_counter() - started)
+            return result
+
+        return compiled if device.current() == device.host() else run
+
+    with patch.object(batching, "program", timed_program):
+        fit_many(jobs)
+    return sum(spent)
+
+
+def on_two_cores(jobs):
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    jax.config.update("jax_platforms", "cpu")
+    fit_many(jobs[:500])
+    started = time.perf_counter()
+    fit_many(jobs)
+    return time.perf_counter() - started
+
+
+def speed():
+    jobs = jobs_for(MODELS["counts"], SERIES)
+    print(f"{SERIES:,} series of {LENGTH:,} days:")
+    if device.current() != device.host():
         started = time.perf_counter()
-        answer = jax.block_until_ready(compute(shape, *arrays))
-        spent.append((started, time.perf_counter()))
-        return answer
-
-    model = model_for(jobs[0].options)
-    queries = [batching.Query(model, model.inputs(own)) for own in jobs]
-    batching.answer(queries)
-    batching.compute = timed
-    try:
-        batching.answer(queries)
-    finally:
-        batching.compute = compute
-    starts, ends = np.array(sorted(spent)).T  # launches overlap: count each moment once
-    ends = np.maximum.accumulate(ends)
-    return float((ends - np.maximum(starts, np.r_[0.0, ends[:-1]])).sum())
-
-
-def main(count):
-    print(f"{device.describe()}; {len(os.sched_getaffinity(0))} CPU cores; jax {jax.__version__}")
-    jobs = [prepare(y, None, Options("counts")) for _, y in sites(count, LENGTH).items()]
-    print(f"{count:,} series of {LENGTH:,} days:")
-    if device.current() != CPU:
-        print(f"  device time {device_seconds(jobs):.2f} s", flush=True)
-        print(f"  with the work on the host {warm(fit_many, jobs):.2f} s", flush=True)
+        fit_many(jobs)
+        print(f"  the first time {time.perf_counter() - started:.0f} s")
+        print(f"  after that {warm(fit_many, jobs):.2f} s")
+        print(f"  of which device time {np.median([device_seconds(jobs) for _ in range(3)]):.2f} s")
         print(f"  peak memory {device.current().memory_stats()['peak_bytes_in_use'] / 1e9:.1f} GB")
-    with jax.default_device(CPU):
-        print(
-            f"  on the CPU, from a tenth of them {10 * warm(fit_many, jobs[: count // 10]):.1f} s"
-        )
-    if device.current() != CPU:
-        for model in ("counts", "correlation", "regression", "level", "ar1", "poisson"):
-            print(f"{model}: {agreement(Options(model))}", flush=True)
-        print(f"5 blocks: {agreement(Options('regression', errors='independent', blocks=5))}")
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        print(f"  on two CPU cores {process.submit(on_two_cores, jobs).result():.1f} s", flush=True)
+
+
+def main(parts):
+    print(f"{device.describe()}; {os.cpu_count()} CPU cores; JAX {jax.__version__}", flush=True)
+    for part in parts or ("speed", *MODELS):
+        if part == "speed":
+            speed()
+        elif device.current() != device.host():
+            print(f"{part}: {agreement(MODELS[part])}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+    main(sys.argv[1:])

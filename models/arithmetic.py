@@ -3,13 +3,15 @@
 They are exact to rounding, for arguments that are positive and finite.
 """
 
+import math
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from jax.lax import bitcast_convert_type
 from scipy.special import bernoulli
 
-_ROOT_HALF = np.sqrt(0.5).view(np.int64)
+_ROOT_HALF = int(np.sqrt(0.5).view(np.int64))
 _FRACTION_BITS = 52
 _SHIFT = 8  # from here on, Stirling's series is exact with five terms
 _STIRLING = [bernoulli(k)[k] / (k * (k - 1)) for k in (10, 8, 6, 4, 2)]
@@ -21,7 +23,7 @@ def log(x: Array) -> Array:
     power = (bits - _ROOT_HALF) >> _FRACTION_BITS
     rest = bitcast_convert_type(bits - (power << _FRACTION_BITS), jnp.float64)
     ratio = (rest - 1) / (rest + 1)
-    return power * np.log(2) + ratio * _polynomial([2 / k for k in range(19, 0, -2)], ratio**2)
+    return power * math.log(2) + ratio * _polynomial([2 / k for k in range(19, 0, -2)], ratio**2)
 
 
 def log_add(a: Array, b: Array) -> Array:
@@ -36,7 +38,7 @@ def log_gamma(x: Array) -> Array:
         product *= x + k
     x += _SHIFT
     series = _polynomial(_STIRLING, 1 / x**2) / x
-    return (x - 0.5) * log(x) - x + series + np.log(2 * np.pi) / 2 - log(product)
+    return (x - 0.5) * log(x) - x + series + math.log(math.tau) / 2 - log(product)
 
 
 def _polynomial(coefficients: list[float], x: Array) -> Array:

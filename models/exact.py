@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regimewatch.models.batching import MOST_NODES, Answer, Query, answer
+from regimewatch.models.batching import answer
 from regimewatch.models.catalog import model_for
 from regimewatch.models.engine.problem import Posterior
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Job
+from regimewatch.models.queries import MOST_NODES, Answer, Query
 from regimewatch.models.regimes.model import Description
 from regimewatch.models.spans import Spans
 
@@ -21,7 +22,7 @@ LEAST_CERTAINTY = 0.5  # of a change that is reported
 def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
     """Fit each job by the exact engine, whatever its `method`."""
     queries = [_queries(job) for job in jobs]
-    answers = iter(answer([query for own in queries for query in own]))
+    answers = answer([query for own in queries for query in own])
     return [
         alone(_assemble, job, own, [next(answers) for _ in own])
         for job, own in zip(jobs, queries, strict=True)

@@ -4,6 +4,7 @@ JAX's own cache is a global setting, and still traces a function before it can l
 a serialized program touches no setting and takes a tenth of the time.
 """
 
+import ctypes
 import hashlib
 import os
 import pickle
@@ -14,7 +15,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, TypeVar
 
 import jax
 import jaxlib.version
@@ -27,17 +29,20 @@ COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
 
+T = TypeVar("T")
 _loaded: dict[tuple[Any, ...], Callable[..., Any]] = {}
+_locks: dict[tuple[Any, ...], Lock] = {}
 
 
-def program(name: str, function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+def program(name: str, function: Callable[..., T], *arguments: Any) -> Callable[..., T]:
     """`function`, compiled for arguments like these. `name` says all else that it depends on."""
     target = device.current()
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
-    if key not in _loaded:
-        identity = repr((key, target.device_kind, _environment()))
-        path = _folder() / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX)
-        _loaded[key] = _load(path, target) or _compile(function, arguments, path)
+    with _locks.setdefault(key, Lock()):  # so that threads do not compile the same program
+        if key not in _loaded:
+            identity = repr((key, target.device_kind, _environment()))
+            path = _folder() / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX)
+            _loaded[key] = _load(path, target) or _compile(function, arguments, path)
     return _loaded[key]
 
 
@@ -62,6 +67,8 @@ def _compile(function: Callable[..., Any], arguments: Any, path: Path) -> Callab
         for stored in path.parent.glob("*" + SUFFIX):  # those of other releases, mostly
             if time.time() - stored.stat().st_mtime > KEPT_SECONDS:
                 stored.unlink()
+    with suppress(AttributeError, TypeError):  # glibc would keep the compiler's 300 MB of scratch
+        ctypes.CDLL(None).malloc_trim(0)
     return compiled
 
 

@@ -44,16 +44,15 @@ class _Sum(NamedTuple):
 def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages, pairs: Array) -> Scores:
     """Let each boundary in turn be a change, with all other changes on nodes."""
     rules = problem.rules
-    width = len(rules.allowed) if problem.layout.wide else TILE
-    tiles = problem.boundaries.map(lambda values: values.reshape(-1, width))
-    left, right = _neighbours(problem, nodes, pairs, tiles.at)
-    before = _reach(problem, nodes, messages.forward, tiles, left, onward=True)
-    after = _reach(problem, nodes, messages.backward, tiles, right, onward=False)
+    left, right = _neighbours(problem, nodes, pairs)
+    before = _reach(problem, nodes, messages.forward, left, onward=True)
+    after = _reach(problem, nodes, messages.backward, right, onward=False)
+    before, after = (jnp.where(rules.allowed, side, -jnp.inf) for side in (before, after))
     one = log_probability(problem, messages, before, after, between=1) + rules.log_odds
     return Scores(one, _short_regimes(problem, messages, before, after) + 2 * rules.log_odds)
 
 
-def _neighbours(problem: Problem, nodes: Nodes, pairs: Array, tiles: Array) -> tuple[Array, Array]:
+def _neighbours(problem: Problem, nodes: Nodes, pairs: Array) -> tuple[Array, Array]:
     """(tiles, 2) twice: the run of nodes that may hold the previous change, and the next one.
 
     Nothing beyond a sure change can, unless the number of blocks is fixed: then any may give way.
@@ -63,37 +62,41 @@ def _neighbours(problem: Problem, nodes: Nodes, pairs: Array, tiles: Array) -> t
     starts = jnp.where(plausible, partners(problem, numbers), numbers[:, None]).min(axis=1)
     earliest = jax.lax.cummin(starts, reverse=True).astype(int)  # of any regime that gets this far
     # One more node on each side, since it may be standing in for a change within the tile.
-    first = jnp.sum(nodes.at < tiles[:, :1], axis=1)
-    beyond = jnp.sum(nodes.at <= tiles[:, -1:], axis=1)
-    low, high = earliest[jnp.maximum(first - 1, 0)], jnp.sum(earliest <= beyond[:, None], axis=1)
-    runs = jnp.array([[low, beyond], [first, high]]).swapaxes(1, 2)
-    left, right = jnp.minimum(runs, nodes.last + 1) * (tiles[:, :1] < problem.rules.length)
+    tiles = jnp.arange(0, len(problem.rules.allowed), TILE)
+    first, beyond = jnp.searchsorted(nodes.at, jnp.stack([tiles, tiles + TILE]))
+    low, high = earliest[jnp.maximum(first - 1, 0)], jnp.searchsorted(earliest, beyond + 1)
+    runs = jnp.minimum(jnp.array([[low, beyond], [first, high]]), nodes.last + 1)
+    left, right = (runs * (tiles < problem.rules.length)).swapaxes(1, 2)
     return left, right
 
 
-def _reach(
-    problem: Problem, nodes: Nodes, sweep: Sweep, tiles: Points, runs: Array, onward: bool
-) -> Array:
+def _reach(problem: Problem, nodes: Nodes, sweep: Sweep, runs: Array, onward: bool) -> Array:
     """(layers, size): what would reach each boundary in this sweep, from its tile's run."""
-    count = problem.layout.band if problem.layout.wide else CHUNK
-    chunks = problem.take(nodes.at.reshape(-1, count, 1, 1))
     layers = len(sweep.leaving)
-    leaving = sweep.leaving.T.reshape(-1, count, layers, 1)
+    senders = problem.take(nodes.at[:, None, None]), sweep.leaving.T[..., None]
+
+    def terms(points: Points, leaving: Array, receivers: Points) -> Array:
+        return leaving + problem.score(points, receivers, onward)
+
+    if problem.layout.wide:
+        return jax.nn.logsumexp(terms(*senders, problem.boundaries), axis=0)
 
     def reach(own: tuple[Points, Array]) -> Array:
         tile, (low, high) = own
 
         def meet(k: Array, last: _Sum) -> _Sum:
-            terms = leaving[k] + problem.score(chunks.map(lambda row: row[k]), tile, onward)
-            return last.folded()._replace(terms=terms)
+            points, leaving = jax.tree.map(lambda row: row[k], chunks)
+            return last.folded()._replace(terms=terms(points, leaving, tile))
 
-        none = jnp.full((count, layers, len(tile.at)), -jnp.inf)
-        nothing = _Sum(jnp.full_like(none[0], -1e300), jnp.zeros_like(none[0]), none)
-        peak, total, _ = jax.lax.fori_loop(low // count, -(-high // count), meet, nothing).folded()
+        none = jnp.full((CHUNK, layers, TILE), -jnp.inf)
+        nothing = _Sum(jnp.full((layers, TILE), -1e300), jnp.zeros((layers, TILE)), none)
+        peak, total, _ = jax.lax.fori_loop(low // CHUNK, -(-high // CHUNK), meet, nothing).folded()
         return jnp.where(total > 0, peak + log(total), -jnp.inf)
 
-    reached = jax.lax.map(reach, (tiles, runs)).swapaxes(0, 1).reshape(layers, -1)
-    return jnp.where(problem.rules.allowed, reached, -jnp.inf)
+    chunks = jax.tree.map(lambda row: row.reshape(-1, CHUNK, *row.shape[1:]), senders)
+    tiles = problem.boundaries.map(lambda row: row.reshape(-1, TILE))
+    reached: Array = jax.lax.map(reach, (tiles, runs))
+    return reached.swapaxes(0, 1).reshape(layers, -1)
 
 
 def _short_regimes(problem: Problem, messages: Messages, before: Array, after: Array) -> Array:

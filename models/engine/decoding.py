@@ -1,5 +1,7 @@
 """From messages to answers: how many regimes, which ones, and how sure their dates are."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -48,7 +50,8 @@ def best_changes(problem: Problem, nodes: Nodes, messages: Messages, regimes: Ar
         return best.at[k].set(jnp.max(partners(problem, best[k - 1]) + table, axis=1))
 
     # Row k holds, for each node, the most evidence that k regimes ending there can have.
-    start = jnp.full((capacity, count), -jnp.inf, jnp.float32).at[0, 0].set(0.0)
+    nothing = jnp.full((capacity, count), -jnp.inf, jnp.float32)
+    start = nothing.at[0].set(jnp.where(nodes.at == 0, 0.0, nothing[0]))
     best = jax.lax.fori_loop(1, regimes, extend, start)
 
     def step_back(done: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -74,7 +77,7 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     owner = passed - (passed - parity) % 2
     exists = (owner >= 0) & (owner < jnp.sum(changes < rules.length))
     owner = jnp.clip(owner, 0, len(changes) - 1)
-    gain = _gain(problem, edges, owner)
+    gain = jax.lax.map(partial(_gain, problem, edges), owner)
     gain = jnp.where(exists & rules.allowed, gain, -jnp.inf)
     peak = jax.ops.segment_max(gain.ravel(), owner.ravel(), len(changes))[owner]
     mass = jnp.cumsum(jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)).reshape(2, -1)
@@ -87,20 +90,23 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
 
 def _gain(problem: Problem, edges: Array, owner: Array) -> Array:
     """The log evidence of the two regimes beside each boundary's `owner`, were it moved there."""
-    here, left, right = problem.boundaries, edges[owner], edges[owner + 2]
-    to_here, from_here = (
-        problem.score(problem.take(left), here),
-        problem.score(here, problem.take(right)),
-    )
+    here, at = problem.boundaries.at, edges[owner + 1]
+    regimes = [(edges[owner], here), (here, edges[owner + 2])]
+    if not problem.layout.layers:
+        regimes.append((jnp.minimum(at, here), jnp.maximum(at, here)))
+    scores = _scores(problem, regimes)
+    to_here, from_here = scores[0], scores[1]
     if problem.layout.layers:
         return to_here + from_here
     # A boundary that gains as much with the change in place is another change, not its date.
-    at = edges[owner + 1]
-    between = problem.score(
-        *map(problem.take, (jnp.minimum(at, here.at), jnp.maximum(at, here.at)))
-    )
-    starts, ends = (edges[:-2], edges[:-2], edges[1:-1]), (edges[2:], edges[1:-1], edges[2:])
-    around = problem.score(problem.take(jnp.stack(starts)), problem.take(jnp.stack(ends)))
-    whole, before, after = around[:, owner]
-    apart = between + whole - jnp.where(here.at < at, from_here + before, to_here + after)
+    around = [(edges[:-2], edges[2:]), (edges[:-2], edges[1:-1]), (edges[1:-1], edges[2:])]
+    whole, before, after = _scores(problem, around)[:, owner]
+    apart = scores[2] + whole - jnp.where(here < at, from_here + before, to_here + after)
     return to_here + from_here + log(1 - jnp.exp(jnp.fmin(apart, -1e-15)))
+
+
+def _scores(problem: Problem, regimes: list[tuple[Array, Array]]) -> Array:
+    """The evidence of each array of starts and ends. Gathered first, it vectorizes."""
+    ends = [problem.take(jnp.stack(side)) for side in zip(*regimes, strict=True)]
+    scores: Array = jax.lax.map(lambda own: problem.score(*own), ends)
+    return scores

@@ -14,7 +14,6 @@ from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.windows import window_sum
 
 EVERYWHERE = 14  # nodes spread evenly, whatever the posterior says
-SPARE = 2  # times the demand, where there is room: that saves passes
 SHORT_REGIME = 2e-3  # the probability from which both ends of a short regime are nodes
 BESIDE = 8  # boundaries on each side of a likely change, where the least length splits cells
 
@@ -34,7 +33,8 @@ def cut_cells(problem: Problem, wanted: Array) -> Array:
     """Cut the boundaries into runs of equal demand, numbered from 1: one run for each node."""
     allowed, layout = problem.rules.allowed, problem.layout
     room = layout.nodes - 2
-    most = jnp.minimum(room, SPARE * wanted.sum())
+    # Spare nodes save passes, but in a band they also shorten the longest regime.
+    most = jnp.minimum(room, (2 if layout.band == layout.nodes else 1.25) * wanted.sum())
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
     share = jnp.where(allowed.sum() <= room, allowed, wanted)

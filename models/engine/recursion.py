@@ -4,7 +4,7 @@ Messages begin with an axis of layers. With a fixed number of blocks, layer `k` 
 segmentations with `k` changes so far. With a free number there is one layer for all.
 
 A table of regimes has a row for each node, and a column for each of the `band` nodes on one side
-of it. Node `i` is always in column `i % band`, so that no table needs a gather.
+of it. Node `i` is always in column `i % band`, so that a table is laid out by broadcasting.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from jax.nn import logsumexp
 
 from regimewatch.models.arithmetic import log_add
 from regimewatch.models.engine.problem import Nodes, Problem
+
+GROUP = 16  # rows that share their columns, so that a regime may span a little less than the band
 
 
 class Sweep(NamedTuple):
@@ -41,16 +43,14 @@ class Messages(NamedTuple):
 def partners(problem: Problem, values: Array, onward: bool = False) -> Array:
     """Lay out one value for each node as a table of the nodes before each, or after it.
 
-    Near either end, a table wraps around to nodes on the wrong side, which make no regime.
+    Some of them lie on the wrong side, and so make no regime.
     """
     count, band = problem.layout.nodes, problem.layout.band
     if band == count:
         return values[..., None, :]
-    rounds = values.reshape(*values.shape[:-1], -1, 1, band)
-    row, column = jnp.ogrid[:band, :band]
-    same = column > row if onward else column < row
-    table = jnp.where(same, rounds, jnp.roll(rounds, -1 if onward else 1, axis=-3))
-    return table.reshape(*values.shape, band)
+    first = jnp.arange(0, count, GROUP)[:, None] + (0 if onward else GROUP - band)
+    numbers = (first + (jnp.arange(band) - first) % band) % count
+    return jnp.repeat(values[..., numbers], GROUP, axis=-2)
 
 
 def sweep(problem: Problem, nodes: Nodes, onward: bool) -> Sweep:

@@ -12,12 +12,12 @@ from typing import cast
 import jax
 import numpy as np
 
-from regimewatch.models.batching import padded_size
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact import fit_exact
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.programs import program
+from regimewatch.models.queries import padded_size
 from regimewatch.models.regimes import counts
 from regimewatch.models.regimes.model import Description, Inputs
 from regimewatch.models.sampling.gradual import Blended, Series, soften

@@ -8,13 +8,13 @@ import jax
 import numpy as np
 from scipy.special import logit
 
-from regimewatch.models.batching import padded_size
 from regimewatch.models.catalog import model_for
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact import fit_measures
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Floats
 from regimewatch.models.programs import program
+from regimewatch.models.queries import padded_size
 from regimewatch.models.refining import exact_stands, moved
 from regimewatch.models.regimes.model import Description
 from regimewatch.models.sampling import blend, transitions

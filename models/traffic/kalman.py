@@ -12,6 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from regimewatch.models.arithmetic import log
+from regimewatch.models.device import unrolling
 from regimewatch.models.traffic.cleaning import Cleaned
 from regimewatch.models.windows import shift, totals
 
@@ -52,7 +53,7 @@ def filter_rows(cleaned: Cleaned, y: Array, walks: Array) -> Rows:
         doubt += period[0]
         return doubt / (1 + doubt * period[1]), doubt
 
-    doubt = jax.lax.scan(widen, variance[0] * each, (walks.T, precision))[1].T
+    doubt = jax.lax.scan(widen, variance[0] * each, (walks.T, precision), unroll=unrolling())[1].T
     kept = 1 / (1 + doubt * precision)
     level = _recur(kept, (1 - kept) * whitened, y[:, 0])
     innovation, weight = whitened - shift(level, 1, 0.0), precision * kept
@@ -78,7 +79,7 @@ def _recur(factor: Array, term: Array, start: Array, reverse: bool = False) -> A
         value = period[0] * value + period[1]
         return value, value
 
-    return jax.lax.scan(step, start, (factor.T, term.T), reverse=reverse)[1].T
+    return jax.lax.scan(step, start, (factor.T, term.T), reverse=reverse, unroll=unrolling())[1].T
 
 
 def evidence(start: Rows, end: Rows) -> Array:

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regimewatch.models.batching import Query, answer
+from regimewatch.models.batching import answer
 from regimewatch.models.catalog import model_for
 from regimewatch.models.exact import chance_within
 from regimewatch.models.options import Options
+from regimewatch.models.queries import Query
 from regimewatch.tasks.standardize import prepare
 from tests.models.enumeration import segmentations
 
@@ -49,7 +50,7 @@ def short_query(options, seed, length, min_length, blocks):
 )
 def test_the_posterior_is_the_sum_over_all_segmentations(options, seed, length, min_length, blocks):
     query = short_query(options, seed, length, min_length, blocks)
-    posterior = answer([query])[0].posterior
+    posterior = next(answer([query])).posterior
     joint, log_evidence = segmentations(query, posterior.candidate)
 
     def chance(event):
@@ -72,7 +73,7 @@ def test_the_posterior_is_the_sum_over_all_segmentations(options, seed, length, 
 @settings(max_examples=25)
 def test_a_date_interval_holds_90_percent_given_its_neighbours(seed, blocks):
     query = short_query(MODELS["poisson"], seed, 14, 1, blocks)
-    posterior = answer([query])[0].posterior
+    posterior = next(answer([query])).posterior
     joint, _ = segmentations(query, 0)
     best = tuple(posterior.changes[: blocks - 1])
     for k in range(blocks - 1):

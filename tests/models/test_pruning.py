@@ -5,9 +5,10 @@ import pytest
 
 import regimewatch as rw
 from regimewatch.models import batching, simulate
-from regimewatch.models.batching import Query, answer
+from regimewatch.models.batching import answer
 from regimewatch.models.catalog import model_for
 from regimewatch.models.options import Options
+from regimewatch.models.queries import Query
 from regimewatch.tasks.standardize import prepare
 
 LENGTH = 730
@@ -61,7 +62,7 @@ def test_hundreds_of_changes_and_one_long_regime_are_all_found():
 
 def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch):
     queries = [query_of(events(np.random.default_rng(seed), seed % 2)) for seed in range(7)]
-    alone = answer(queries)
+    alone = list(answer(queries))
     monkeypatch.setattr(batching, "launch_width", lambda shape, count: 4)
     for own, stacked in zip(alone, answer(queries), strict=True):
         assert stacked.posterior.probability == pytest.approx(own.posterior.probability, abs=1e-9)
