@@ -2,7 +2,7 @@
 
     python -m benchmarks.alerts [--quick] [--seed N] [--data FOLDER] [PART ...]
 
-The rule in tasks/alerts/rule.py was settled on seeds 0 and 1. Figures use seed 2.
+The rule in tasks/alerts/rule.py was settled on seeds 0 to 2. Figures use seed 3.
 """
 
 import argparse
@@ -35,7 +35,7 @@ class Figure(NamedTuple):
 class Trial(NamedTuple):
     """How much to simulate, from which seed, and where the real files are."""
 
-    seed: int = 2
+    seed: int = 3
     share: float = 1.0
     data: Path | None = None
 

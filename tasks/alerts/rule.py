@@ -45,9 +45,9 @@ DEFAULTS = {
 PATIENT = Bar(0.9, 12)
 DRASTIC, BEYOND_DOUBT = 0.5, 0.99
 # The change probability for each observation, beside the changes found, of a restless series.
-# Simulated steady sites have under half of this, and real ones up to fifteen times as much.
+# Of simulated steady sites, 99% have under half of this. Real ones have up to fifteen times more.
 NEAR_CHANGES = 0.1 / 365
-ODD_RUN = 7  # observations
+ODD_RUN = 7  # observations: a page's chance run of odd days is seldom this long
 RECENT = 30  # observations in which a change may still be taking shape
 
 
