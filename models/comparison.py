@@ -8,9 +8,9 @@ from regimewatch.models.catalog import model_for
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact import fit_exact
 from regimewatch.models.fit import Fit
+from regimewatch.models.options import MOST_BLOCKS
 
 USUAL_BLOCKS = 6
-MOST_ROWS = 64
 
 
 def compare_blocks(fit: Fit, most: int | None = None) -> pd.DataFrame:
@@ -24,7 +24,7 @@ def compare_blocks(fit: Fit, most: int | None = None) -> pd.DataFrame:
     elif not hasattr(most, "__index__") or most < 1:
         raise FitError(f"most must be a whole number of at least 1, not {most!r}.")
     shortest = job.options.min_length or model_for(job.options).inputs(job).min_length
-    counts = range(1, max(min(most, MOST_ROWS, len(job.y) // shortest), 1) + 1)
+    counts = range(1, max(min(most, MOST_BLOCKS, len(job.y) // shortest), 1) + 1)
     options = replace(job.options, method="exact", sharpness=None, breaks=None)
     fits = fit_exact([replace(job, options=replace(options, blocks=count)) for count in counts])
     measures = []

@@ -14,6 +14,7 @@ Errors = Literal["ar1", "independent"]
 Method = Literal["exact", "nuts", "variational"]
 Initial = Literal["conditional", "stationary"]  # an AR(1)'s first value
 
+MOST_BLOCKS = 64
 PAIRED_MODELS = ("correlation", "regression")
 
 

@@ -70,6 +70,12 @@ def interval(estimate: Floats, error: Floats, freedom: Floats | Ints) -> dict[st
     }
 
 
+def explained(y: Floats, residuals: Floats) -> float:
+    """R squared; 0 for a constant series."""
+    total = float(y.var())
+    return 1 - float(np.mean(residuals**2)) / total if total > 0 else 0.0
+
+
 def standardized(values: Floats) -> Floats:
     """Mean 0 and variance 1; all 0 for a constant series."""
     if values.min() == values.max():

@@ -9,11 +9,10 @@ import pandas as pd
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Ints, Job
-from regimewatch.models.options import PAIRED_MODELS, Kind, ModelName, Options
+from regimewatch.models.options import MOST_BLOCKS, PAIRED_MODELS, Kind, ModelName, Options
 from regimewatch.tasks.align import Column, align, column_of
 
 MOST_OBSERVATIONS = 1_000_000
-MOST_BLOCKS = 64
 
 
 def prepare(y: Any, x: Any, options: Options) -> Job:

@@ -21,7 +21,7 @@ from regimewatch.models.regimes.model import (
     Statistics,
     one_change_in,
 )
-from regimewatch.models.spans import Spans, interval, ratio, standardized
+from regimewatch.models.spans import Spans, explained, interval, ratio, standardized
 from regimewatch.models.windows import mean_or, shift, totals, window_mean, window_sum
 
 PERSISTENCE = (0.0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 1.0)
@@ -115,11 +115,10 @@ def describe_lines(y: Floats, x: Floats, spans: Spans, *, persistent: bool) -> D
         "sigma": np.sqrt(variance),
         "persistence": rho,
     }
-    total = float(y.var())
     return Description(
         parameters,
         y - residuals,
-        spans.normal_log_likelihood(residuals, 1e-12 * total),
+        spans.normal_log_likelihood(residuals, 1e-12 * float(y.var())),
         size=3 * len(spans),
-        r_squared=1 - float(np.mean(residuals**2)) / total if total > 0 else 0.0,
+        r_squared=explained(y, residuals),
     )

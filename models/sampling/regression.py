@@ -9,6 +9,7 @@ from regimewatch.models.job import Floats
 from regimewatch.models.regimes.model import Description
 from regimewatch.models.sampling.gradual import Blended, Series, soften
 from regimewatch.models.sampling.runner import estimates
+from regimewatch.models.spans import explained
 
 
 def refine(exact: Fit) -> Fit:
@@ -25,11 +26,10 @@ def describe_lines(y: Floats, blended: Blended) -> Description:
     persistent = "rho" in blended.draws
     if persistent:
         parameters["persistence"] = np.full(len(blended.spans), blended.mean("rho"))
-    total = float(y.var())
     return Description(
         parameters,
         blended.line,
         blended.log_likelihood,
         size=3 * len(blended.spans) + persistent,
-        r_squared=1 - float(np.mean((y - blended.line) ** 2)) / total if total > 0 else 0.0,
+        r_squared=explained(y, y - blended.line),
     )

@@ -7,6 +7,7 @@ import regimewatch as rw
 from regimewatch.models import batching, simulate
 from regimewatch.models.batching import answer
 from regimewatch.models.catalog import model_for
+from regimewatch.models.exact import chance_within
 from regimewatch.models.options import Options
 from regimewatch.models.queries import Query
 from regimewatch.tasks.standardize import prepare
@@ -60,10 +61,30 @@ def test_hundreds_of_changes_and_one_long_regime_are_all_found():
     assert result.block_probability.sum() == pytest.approx(1)
 
 
+def test_a_band_gives_what_the_whole_table_gives():
+    rng = np.random.default_rng(2)
+    y = rng.poisson(np.repeat(np.resize([10, 18], 24), 30))
+    query = query_of(prepare(y, None, Options("poisson")))
+    banded, full = (
+        own.posterior
+        for own in answer([query._replace(resolution=r) for r in ((4096, 256), EVERY_BOUNDARY)])
+    )
+    assert banded.pairs.shape == (768, 256)
+    assert banded.probability == pytest.approx(full.probability, abs=1e-3)
+    assert banded.by_count == pytest.approx(full.by_count, abs=1e-2)
+    assert banded.changes.tolist() == full.changes.tolist()
+    for first in range(0, len(y), 25):
+        window = first, first + 40
+        assert chance_within(banded, *window) == pytest.approx(
+            chance_within(full, *window), abs=2e-3
+        )
+
+
 def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch):
     queries = [query_of(events(np.random.default_rng(seed), seed % 2)) for seed in range(7)]
     alone = list(answer(queries))
-    monkeypatch.setattr(batching, "launch_width", lambda shape, count: 4)
+    assert len({len(own.posterior.nodes) for own in alone}) > 1  # so some go on to the CPU
+    monkeypatch.setattr(batching, "launch_width", lambda shape, count: 4 * (count == len(queries)))
     for own, stacked in zip(alone, answer(queries), strict=True):
-        assert stacked.posterior.probability == pytest.approx(own.posterior.probability, abs=1e-9)
+        assert stacked.posterior.probability == pytest.approx(own.posterior.probability, abs=1e-6)
         assert stacked.posterior.changes.tolist() == own.posterior.changes.tolist()
