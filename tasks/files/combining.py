@@ -17,6 +17,7 @@ from regimewatch.tasks.files.table import Table, listed
 
 _SET_COMBINE = 'set combine to "sum", "mean" or "last"'
 _LABELS_SEEN = 1000  # a column with more lists pages, and has neither totals nor measures
+_DAYS_ADDING_UP = 5
 
 
 @dataclass(frozen=True)
@@ -134,25 +135,29 @@ def _check_one_measure(name: str, labels: list[str]) -> None:
 
 def _totals_only(rows: Rows, cells: Cells, labels: list[str], notes: list[str]) -> Rows:
     """Where a day has a row for "Total" or "All", adding its parts would count them twice."""
-    total = next(
-        (label for at, label in enumerate(labels) if _is_total(label, rows, cells, at)), None
-    )
-    if total is None:
+    named = (at for at, label in enumerate(labels) if words.is_total(label))
+    total = next(named, None)
+    if total is None and (total := _sum_of_the_others(rows, cells)) is None:
         return rows
-    is_total = cells.which == labels.index(total)
+    is_total = cells.which == total
     is_part = ~is_total & np.isin(rows.slots, rows.slots[is_total])
     most_total, most_part = (np.nanmax(rows.values[:, at], initial=0) for at in (is_total, is_part))
     if rows.are_counts() and most_total < most_part:
         return rows  # a page or a tag that happens to be called "All"
-    notes.append(f"Read the {total!r} rows of {cells.name!r}, and not their parts.")
+    notes.append(
+        f"Read the {cells.texts[total].as_py()!r} rows of {cells.name!r}, and not their parts."
+    )
     return rows.only(~is_part)
 
 
-def _is_total(label: str, rows: Rows, cells: Cells, at: int) -> bool:
-    """A row with no label, or one like "Total: account", is a total only if the others add up."""
-    if words.is_total(label):
-        return True
-    if label and not any(map(words.is_total, words.tokens(label)[:1])):
-        return False
-    against_parts = np.where(cells.which == at, -1, 1) * np.nan_to_num(rows.values[0])
-    return not np.bincount(rows.slots, against_parts).any()
+def _sum_of_the_others(rows: Rows, cells: Cells) -> int | None:
+    """The label that the others add up to on every day, in whatever language it says so."""
+    values = np.nan_to_num(rows.values[0])
+    largest = int(np.bincount(cells.which, values).argmax())
+    is_largest, label = cells.which == largest, cells.texts[largest].as_py()
+    if np.bincount(rows.slots, np.where(is_largest, -values, values)).any():
+        return None
+    # A few rows may add up by chance, which no label, or one like "Total: account", rules out.
+    hinted = not label or any(map(words.is_total, words.tokens(label)[:1]))
+    parts = np.bincount(rows.slots[~is_largest & (values != 0)])
+    return largest if hinted or np.sum(parts > 1) >= _DAYS_ADDING_UP else None

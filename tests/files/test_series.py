@@ -76,6 +76,13 @@ def test_a_total_in_each_day_is_not_added_to_its_parts(read, row, views):
     assert by_day(read(text)) == {"2024-01-01": views}
 
 
+@pytest.mark.parametrize(("days", "views"), [(7, 11), (2, 22)])
+def test_a_total_in_any_language_shows_by_adding_up_day_after_day(read, days, views):
+    parts = ("simu,5", "tovuti,6", "jumla kuu,11")
+    rows = [f"2024-01-0{day + 1},{part}\n" for day in range(days) for part in parts]
+    assert set(by_day(read("Date,Kifaa,Views\n" + "".join(rows))).values()) == {views}
+
+
 def test_a_row_smaller_than_the_others_is_no_total_whatever_its_name(read):
     text = "Date,Page,Views\n2024-01-01,Home,50\n2024-01-01,All,3\n2024-01-01,About,6\n"
     assert by_day(read(text)) == {"2024-01-01": 59}
