@@ -12,7 +12,7 @@ from regimewatch.models.engine.problem import Posterior
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Job
-from regimewatch.models.queries import MOST_NODES, Answer, Query
+from regimewatch.models.queries import Answer, Query
 from regimewatch.models.regimes.model import Description
 from regimewatch.models.spans import Spans
 
@@ -69,7 +69,7 @@ def _queries(job: Job) -> list[Query]:
 
 
 def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit:
-    if any(_too_many(own.posterior) for own in answers):
+    if any(own.posterior.by_count.sum() < 0.99 for own in answers):
         raise FitError(
             f"The {job.options.model} model finds thousands of changes here, more than it can "
             'list. Use model="counts" or "level", which allow for noise, or raise min_length.'
@@ -90,14 +90,6 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
         fitted=description.fitted,
         fit=fit_measures(description, spans),
         notes=job.notes,
-    )
-
-
-def _too_many(posterior: Posterior) -> bool:
-    return bool(
-        posterior.nodes_needed > MOST_NODES
-        or posterior.band_full
-        or posterior.by_count.sum() < 0.99
     )
 
 

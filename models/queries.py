@@ -13,7 +13,7 @@ from regimewatch.models.regimes.model import Inputs, Model
 RESOLUTIONS = (
     *((nodes, nodes) for nodes in (80, 192, 512, 1024, 1536)),
     *((4096, band) for band in (256, 1024)),
-    *((nodes, band) for nodes in (8192, 16_384) for band in (128, 512)),
+    *((nodes, band) for nodes in (8192, 16_384) for band in (128, 1024)),
 )
 MOST_NODES = RESOLUTIONS[-1][0]
 SMALLEST_SIZE = 128
@@ -70,8 +70,7 @@ class Query(NamedTuple):
     def finer(self, posterior: Posterior) -> "Query | None":
         """The query at the resolution to try next, if this one was too coarse and there is one."""
         nodes, band = posterior.pairs.shape
-        # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
-        needed = 0.0 if self.blocks else 1.1 * float(posterior.nodes_needed)
+        needed = float(posterior.nodes_needed)
         if needed <= nodes and not posterior.band_full:
             return None
         if not posterior.band_full:

@@ -18,8 +18,8 @@ def _capacity(problem: Problem) -> int:
     return problem.layout.layers or min(problem.layout.nodes, MOST_REGIMES)
 
 
-def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
-    """The posterior over the number of regimes, from 1 up."""
+def count_regimes(problem: Problem, nodes: Nodes, pairs: Array, wanted: Array) -> Array:
+    """The posterior over the number of regimes, from 1 up; all 0 unless it is `wanted`."""
     capacity = _capacity(problem)
     if problem.layout.layers:
         return jax.nn.one_hot(problem.rules.blocks - 1, capacity)
@@ -33,7 +33,7 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array) -> Array:
         return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])
 
     return jax.lax.while_loop(
-        lambda state: (state[0] < capacity) & (state[2].sum() < 1 - 1e-9),
+        lambda state: wanted & (state[0] < capacity) & (state[2].sum() < 1 - 1e-9),
         one_more,
         (jnp.asarray(0), jax.nn.one_hot(0, len(nodes.at)), jnp.zeros(capacity)),
     )[2]

@@ -21,6 +21,7 @@ from regimewatch.models.engine.recursion import (
 )
 
 TOLERANCE = 5e-4
+MARGIN = 1.1  # of the nodes over the demand for them
 MOST_PASSES = 10
 CHOOSING_PASSES = 2  # those after the first, in which the candidate may still change
 
@@ -44,7 +45,6 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
     coarser resolution, or 1 everywhere.
     """
     rules, layout = problem.rules, problem.layout
-    exact = rules.allowed.sum() <= layout.nodes - 2
     single = len(jax.tree.leaves(problem.rows)[0]) == 1
 
     def under(candidate: Array) -> Problem:
@@ -83,11 +83,16 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
         return (last.error > TOLERANCE) & (last.number < MOST_PASSES) & ~hopeless
 
     def needed(last: _Pass) -> Array:
-        return jnp.where(exact, 0.0, demand(problem, last.scores).sum())
+        # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
+        enough = layout.holds(rules.allowed.sum()) | (layout.layers > 0)
+        return jnp.where(enough, 0.0, MARGIN * demand(problem, last.scores).sum())
 
     final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem, hint))
     chosen = under(final.candidate)
-    count = count_regimes(chosen, final.nodes, final.pairs)
+    band_full = _band_full(problem, final.pairs)
+    count = count_regimes(
+        chosen, final.nodes, final.pairs, (needed(final) <= layout.nodes) & ~band_full
+    )
     regimes = count.argmax() + 1
     changes = best_changes(chosen, final.nodes, final.messages, regimes)
     return Posterior(
@@ -101,7 +106,7 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
         candidate=final.candidate,
         log_evidence=log_evidence(chosen, final.messages.backward),
         nodes_needed=needed(final),
-        band_full=_band_full(problem, final.pairs),
+        band_full=band_full,
     )
 
 

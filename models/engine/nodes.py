@@ -37,7 +37,7 @@ def cut_cells(problem: Problem, wanted: Array) -> Array:
     most = jnp.minimum(room, (2 if layout.band == layout.nodes else 1.25) * wanted.sum())
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
-    share = jnp.where(allowed.sum() <= room, allowed, wanted)
+    share = jnp.where(layout.holds(allowed.sum()), allowed, wanted)
     return jnp.clip(jnp.ceil(jnp.cumsum(share) - 1e-9).astype(int), 1, room)
 
 

@@ -21,6 +21,10 @@ class Layout(NamedTuple):
     layers: int  # the most blocks that may be asked for; 0 leaves the number of regimes free
     wide: bool = False  # work in a few large steps, as suits a GPU, and not in many small ones
 
+    def holds(self, boundaries: Array) -> Array:
+        """Whether each of so many can be a node, with no limit to the span of a regime."""
+        return (self.band == self.nodes) & (boundaries <= self.nodes - 2)
+
 
 class Rules(NamedTuple):
     """The prior over one series' segmentations."""
@@ -94,5 +98,6 @@ class Posterior(NamedTuple):
     pairs: Array  # (nodes, band) the chance of a regime from node `i` to `j`, at `[j, i % band]`
     candidate: Array  # the one with the most evidence
     log_evidence: Array
-    nodes_needed: Array  # above the layout's nodes, the answer is too coarse: ask again with more
-    band_full: Array  # a regime may be longer than the band allows: ask again with a wider one
+    # Unless both of these suit the layout, nothing is decoded: ask again with a larger one.
+    nodes_needed: Array
+    band_full: Array  # a regime may be longer than the band allows

@@ -61,6 +61,13 @@ def test_hundreds_of_changes_and_one_long_regime_are_all_found():
     assert result.block_probability.sum() == pytest.approx(1)
 
 
+def test_a_quiet_stretch_beside_a_thousand_changes_stays_one_regime():
+    busy = np.random.default_rng(3).poisson(np.repeat(np.resize([300, 900], 1000), 2))
+    result = rw.detect(np.r_[np.zeros(1500), busy], model="poisson")
+    assert result.changepoints["position"].tolist()[:3] == [1500, 1502, 1504]
+    assert len(result.changepoints) >= 1000
+
+
 def test_a_band_gives_what_the_whole_table_gives():
     rng = np.random.default_rng(2)
     y = rng.poisson(np.repeat(np.resize([10, 18], 24), 30))
