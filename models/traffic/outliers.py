@@ -6,7 +6,7 @@ from jax import Array
 
 from regimewatch.models.device import unrolling
 from regimewatch.models.traffic.cadence import Cadence
-from regimewatch.models.windows import last_present, neighbours, running_median, shift
+from regimewatch.models.windows import neighbours, running_median, shift
 
 OUTLYING = 3.0  # standard deviations from the level
 BURST = 1.5  # the same for brief rises, which real traffic is full of,
@@ -48,16 +48,18 @@ def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
 
 def _recovery(y: Array, level: Array, cadence: Cadence) -> Array:
     """How far back up each period near the end is known to have come: a dip passes only then."""
-    end = last_present(y)
-    y = _without_respite(y, end, level[jnp.maximum(end - cadence.dip, 0)])
-    last_few = jnp.nanmax(y[jnp.maximum(end - jnp.arange(SHORTEST_DROP), 0)])
-    since = jnp.fmax(jnp.nanmax(neighbours(y, 0, cadence.dip), axis=0), last_few)
+    # The last values present, latest first: one bad day after a gap is still only one.
+    seen = jnp.cumsum(~jnp.isnan(y))
+    last_few = jnp.sum(seen < seen[-1] - jnp.arange(SHORTEST_DROP + 1)[:, None], axis=1)
+    end = last_few[0]
+    y = _without_respite(y, last_few, level[jnp.maximum(end - cadence.dip, 0)])
+    best = jnp.nanmax(y[last_few[:SHORTEST_DROP]])
+    since = jnp.fmax(jnp.nanmax(neighbours(y, 0, cadence.dip), axis=0), best)
     return jnp.where(jnp.arange(len(y)) + cadence.dip > end, since, jnp.inf)
 
 
-def _without_respite(y: Array, end: Array, before: Array) -> Array:
+def _without_respite(y: Array, last_few: Array, before: Array) -> Array:
     """Less the one good period, if that is all that interrupts a collapse at the end."""
-    last_few = jnp.maximum(end - jnp.arange(SHORTEST_DROP + 1), 0)
     others = y.at[last_few[1 + jnp.argmax(y[last_few[1:]])]].set(jnp.nan)
     return jnp.where(jnp.nanmax(others[last_few]) < before - COLLAPSE, others, y)
 
