@@ -53,7 +53,7 @@ def score_boundaries(problem: Problem, nodes: Nodes, messages: Messages, pairs: 
 
 
 def _neighbours(problem: Problem, nodes: Nodes, pairs: Array) -> tuple[Array, Array]:
-    """(tiles, 2) twice: the run of nodes that may hold the previous change, and the next one.
+    """(2, tiles) twice: the run of nodes that may hold the previous change, and the next one.
 
     Nothing beyond a sure change can, unless the number of blocks is fixed: then any may give way.
     """
@@ -66,7 +66,7 @@ def _neighbours(problem: Problem, nodes: Nodes, pairs: Array) -> tuple[Array, Ar
     first, beyond = jnp.searchsorted(nodes.at, jnp.stack([tiles, tiles + TILE]))
     low, high = earliest[jnp.maximum(first - 1, 0)], jnp.searchsorted(earliest, beyond + 1)
     runs = jnp.minimum(jnp.array([[low, beyond], [first, high]]), nodes.last + 1)
-    left, right = (runs * (tiles < problem.rules.length)).swapaxes(1, 2)
+    left, right = runs * (tiles < problem.rules.length)
     return left, right
 
 
@@ -81,21 +81,23 @@ def _reach(problem: Problem, nodes: Nodes, sweep: Sweep, runs: Array, onward: bo
     if problem.layout.wide:
         return jax.nn.logsumexp(terms(*senders, problem.boundaries), axis=0)
 
-    def reach(own: tuple[Points, Array]) -> Array:
-        tile, (low, high) = own
+    chunks = jax.tree.map(lambda row: row.reshape(-1, CHUNK, *row.shape[1:]), senders)
+    tiles = problem.boundaries.map(lambda row: row.reshape(-1, TILE))
+    first, beyond = runs[0] // CHUNK, -(-runs[1] // CHUNK)
 
-        def meet(k: Array, last: _Sum) -> _Sum:
-            points, leaving = jax.tree.map(lambda row: row[k], chunks)
-            return last.folded()._replace(terms=terms(points, leaving, tile))
+    def reach(tile: Array) -> Array:
+        def meet(chunk: Array, last: _Sum) -> _Sum:
+            # Sliced here, the tile's rows are fused. Sliced outside, each is a task for a thread.
+            receivers = tiles.map(lambda row: row[tile])
+            points, leaving = jax.tree.map(lambda row: row[chunk], chunks)
+            return last.folded()._replace(terms=terms(points, leaving, receivers))
 
         none = jnp.full((CHUNK, layers, TILE), -jnp.inf)
         nothing = _Sum(jnp.full((layers, TILE), -1e300), jnp.zeros((layers, TILE)), none)
-        peak, total, _ = jax.lax.fori_loop(low // CHUNK, -(-high // CHUNK), meet, nothing).folded()
+        peak, total, _ = jax.lax.fori_loop(first[tile], beyond[tile], meet, nothing).folded()
         return jnp.where(total > 0, peak + log(total), -jnp.inf)
 
-    chunks = jax.tree.map(lambda row: row.reshape(-1, CHUNK, *row.shape[1:]), senders)
-    tiles = problem.boundaries.map(lambda row: row.reshape(-1, TILE))
-    reached: Array = jax.lax.map(reach, (tiles, runs))
+    reached: Array = jax.lax.map(reach, jnp.arange(len(first)))
     return reached.swapaxes(0, 1).reshape(layers, -1)
 
 
