@@ -83,16 +83,15 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
         return (last.error > TOLERANCE) & (last.number < MOST_PASSES) & ~hopeless
 
     def needed(last: _Pass) -> Array:
-        # Fixed blocks only describe, and their dates do not depend on so fine a resolution.
-        enough = layout.holds(rules.allowed.sum()) | (layout.layers > 0)
-        return jnp.where(enough, 0.0, MARGIN * demand(problem, last.scores).sum())
+        if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
+            return jnp.zeros(())
+        return jnp.minimum(MARGIN * demand(problem, last.scores).sum(), rules.allowed.sum() + 2)
 
     final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem, hint))
     chosen = under(final.candidate)
     band_full = _band_full(problem, final.pairs)
-    count = count_regimes(
-        chosen, final.nodes, final.pairs, (needed(final) <= layout.nodes) & ~band_full
-    )
+    enough = (needed(final) <= layout.nodes) & ~band_full
+    count = count_regimes(chosen, final.nodes, final.pairs, wanted=enough)
     regimes = count.argmax() + 1
     changes = best_changes(chosen, final.nodes, final.messages, regimes)
     return Posterior(

@@ -32,12 +32,12 @@ def demand(problem: Problem, scores: Scores) -> Array:
 def cut_cells(problem: Problem, wanted: Array) -> Array:
     """Cut the boundaries into runs of equal demand, numbered from 1: one run for each node."""
     allowed, layout = problem.rules.allowed, problem.layout
-    room = layout.nodes - 2
+    room, whole = layout.nodes - 2, layout.band == layout.nodes
     # Spare nodes save passes, but in a band they also shorten the longest regime.
-    most = jnp.minimum(room, (2 if layout.band == layout.nodes else 1.25) * wanted.sum())
+    most = jnp.minimum(room, (2 if whole else 1.25) * wanted.sum())
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
-    share = jnp.where(layout.holds(allowed.sum()), allowed, wanted)
+    share = jnp.where(whole & (allowed.sum() <= room), allowed, wanted)
     return jnp.clip(jnp.ceil(jnp.cumsum(share) - 1e-9).astype(int), 1, room)
 
 

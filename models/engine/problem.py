@@ -21,10 +21,6 @@ class Layout(NamedTuple):
     layers: int  # the most blocks that may be asked for; 0 leaves the number of regimes free
     wide: bool = False  # work in a few large steps, as suits a GPU, and not in many small ones
 
-    def holds(self, boundaries: Array) -> Array:
-        """Whether each of so many can be a node, with no limit to the span of a regime."""
-        return (self.band == self.nodes) & (boundaries <= self.nodes - 2)
-
 
 class Rules(NamedTuple):
     """The prior over one series' segmentations."""

@@ -61,11 +61,11 @@ def test_hundreds_of_changes_and_one_long_regime_are_all_found():
     assert result.block_probability.sum() == pytest.approx(1)
 
 
-def test_a_quiet_stretch_beside_a_thousand_changes_stays_one_regime():
-    busy = np.random.default_rng(3).poisson(np.repeat(np.resize([300, 900], 1000), 2))
-    result = rw.detect(np.r_[np.zeros(1500), busy], model="poisson")
-    assert result.changepoints["position"].tolist()[:3] == [1500, 1502, 1504]
-    assert len(result.changepoints) >= 1000
+@pytest.mark.parametrize(("quiet", "changes"), [(1000, 1000), (2, 1530)])
+def test_a_change_at_every_other_boundary_is_found_beside_any_quiet_stretch(quiet, changes):
+    busy = np.repeat(np.resize([300, 900], changes), 2)
+    result = rw.detect(np.r_[np.zeros(quiet), busy], model="poisson")
+    assert result.changepoints["position"].tolist() == list(range(quiet, quiet + 2 * changes, 2))
 
 
 def test_a_band_gives_what_the_whole_table_gives():
