@@ -87,10 +87,12 @@ def test_a_band_gives_what_the_whole_table_gives():
         )
 
 
-def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch):
-    queries = [query_of(events(np.random.default_rng(seed), seed % 2)) for seed in range(7)]
+@pytest.mark.parametrize("blocks", [None, 3])
+def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch, blocks):
+    jobs = [events(np.random.default_rng(seed), seed % 2) for seed in range(7)]
+    queries = [query_of(job, blocks=blocks) for job in jobs]
     alone = list(answer(queries))
-    assert len({len(own.posterior.nodes) for own in alone}) > 1  # so some go on to the CPU
+    assert blocks or len({len(own.posterior.nodes) for own in alone}) > 1  # some go on to the CPU
     monkeypatch.setattr(batching, "launch_width", lambda shape, count: 4 * (count == len(queries)))
     for own, stacked in zip(alone, answer(queries), strict=True):
         assert stacked.posterior.probability == pytest.approx(own.posterior.probability, abs=1e-6)
