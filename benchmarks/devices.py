@@ -51,8 +51,8 @@ def device_seconds(jobs):
     """The time inside the GPU's programs, without stacking their input or reading their output."""
     spent = []
 
-    def timed_program(name, function, *examples):
-        compiled = program(name, function, *examples)
+    def timed_program(name, function, *examples, **options):
+        compiled = program(name, function, *examples, **options)
 
         def run(*arguments):
             arguments = jax.block_until_ready(jax.device_put(arguments))

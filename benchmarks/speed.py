@@ -18,6 +18,7 @@ import pandas as pd
 import regimewatch as rw
 from benchmarks import peers
 from benchmarks.night import REGIMEWATCH, fastest, measure
+from benchmarks.real_traffic import load
 from benchmarks.timing import pair, site, sites, warm
 
 INPUTS = 8  # different series behind each figure
@@ -111,15 +112,17 @@ def real(data):
     options = {"basis": "levels", "errors": "independent", "blocks": 5}
     seconds = warm(answer, frame.iloc[:, 1], frame.iloc[:, 0], **options)
     print(f"gold_ir.csv in 5 blocks: {seconds * 1000:.0f} ms")
-    from benchmarks.real_traffic import load
-
     for name, (series, _) in load(data).items():
         print(f"{name}, {len(series):,} days: {warm(answer, series) * 1000:.0f} ms", flush=True)
 
 
-def replay(_):
-    series = site(1, 730, 2)
-    print(f"replay of a year: {warm(rw.replay, series, start=series.index[365]):.1f} s")
+def replay(data):
+    inputs = {f"simulated, {length:,} days": site(1, length, 2) for length in (730, 3650)}
+    if data:
+        inputs |= {name: series for name, (series, _) in load(data).items()}
+    for name, series in inputs.items():
+        seconds = warm(rw.replay, series, start=series.index[-365], seconds=0)
+        print(f"replay of a year, {name}: {seconds:.1f} s", flush=True)
 
 
 def cold(_):

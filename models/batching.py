@@ -14,7 +14,7 @@ from jax import Array
 from regimewatch.models import device
 from regimewatch.models.engine.inference import infer
 from regimewatch.models.engine.problem import Posterior, Problem, Rows, Rules
-from regimewatch.models.programs import program
+from regimewatch.models.programs import ONE_CORE, program
 from regimewatch.models.queries import Answer, Query, Shape
 from regimewatch.models.regimes.model import Statistics
 
@@ -109,13 +109,16 @@ def _posterior(shape: Shape, statistics: Statistics, *prior: Any) -> Posterior:
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
         return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour, hint)
 
-    return _call(solve, shape, shape.layout, statistics.rows, statistics.favour, *prior)
+    serial = {} if shape.layout.wide else ONE_CORE
+    return _call(solve, shape, shape.layout, statistics.rows, statistics.favour, *prior, **serial)
 
 
-def _call(function: Callable[..., T], shape: Shape, depends_on: Hashable, *arguments: Any) -> T:
+def _call(
+    function: Callable[..., T], shape: Shape, depends_on: Hashable, *arguments: Any, **options: Any
+) -> T:
     name = f"{shape.model.__name__}.{function.__name__}{depends_on}"
     function = jax.vmap(function) if shape.layout.wide else function
-    return program(name, function, *arguments)(*arguments)
+    return program(name, function, *arguments, **options)(*arguments)
 
 
 def _numpy(arrays: T) -> T:

@@ -26,6 +26,8 @@ from regimewatch.models import device
 
 # A sixth faster where the CPU has such vectors.
 COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
+# For a program of many short steps, where waking a second core for each costs more than it saves.
+ONE_CORE = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
 
@@ -34,7 +36,9 @@ _loaded: dict[tuple[Any, ...], Callable[..., Any]] = {}
 _locks: dict[tuple[Any, ...], Lock] = {}
 
 
-def program(name: str, function: Callable[..., T], *arguments: Any) -> Callable[..., T]:
+def program(
+    name: str, function: Callable[..., T], *arguments: Any, **options: Any
+) -> Callable[..., T]:
     """`function`, compiled for arguments like these. `name` says all else that it depends on."""
     target = device.current()
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
@@ -42,7 +46,7 @@ def program(name: str, function: Callable[..., T], *arguments: Any) -> Callable[
         if key not in _loaded:
             identity = repr((key, target.device_kind, _environment()))
             path = _folder() / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX)
-            _loaded[key] = _load(path, target) or _compile(function, arguments, path)
+            _loaded[key] = _load(path, target) or _compile(function, arguments, options, path)
     return _loaded[key]
 
 
@@ -57,8 +61,10 @@ def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
     return loaded
 
 
-def _compile(function: Callable[..., Any], arguments: Any, path: Path) -> Callable[..., Any]:
-    compiled = jax.jit(function).lower(*arguments).compile(COMPILER_OPTIONS)
+def _compile(
+    function: Callable[..., Any], arguments: Any, options: dict[str, Any], path: Path
+) -> Callable[..., Any]:
+    compiled = jax.jit(function).lower(*arguments).compile(COMPILER_OPTIONS | options)
     with suppress(OSError):  # a read-only home only costs the next process its time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:

@@ -90,6 +90,10 @@ class Answer(NamedTuple):
 
 
 def padded_size(length: int) -> int:
-    """The next of 128, 256, 512, 768, 1024, 1536, 2048, ... that leaves room for the end."""
+    """The next of 128, 256, 512, 768, 1024, 1536, 2048, ... that leaves room for the end.
+
+    Each size is compiled anew. From 32,768 on that is worth it for every 8,192, or more.
+    """
     power = max(SMALLEST_SIZE, 1 << length.bit_length())
-    return power * 3 // 4 if power >= 1024 and length < power * 3 // 4 else power
+    step = power if power < 1024 else max(min(power // 4, 8192), power // 16)
+    return (length // step + 1) * step

@@ -1,5 +1,7 @@
 """Moving windows over the last axis of an array. NaN marks a value that is missing."""
 
+from functools import reduce
+
 import jax.numpy as jnp
 from jax import Array
 
@@ -46,9 +48,12 @@ def middle_values(values: Array) -> tuple[Array, Array]:
     count = jnp.sum(~jnp.isnan(values), axis=0, dtype=jnp.int32)
     single = values.astype(jnp.float32)
     rank = jnp.sum(single[:, None] <= single, axis=0, dtype=jnp.int32)
-    low = jnp.where(2 * rank >= count, values, jnp.nan)
-    high = jnp.where(2 * rank > count, values, jnp.nan)
-    return jnp.nanmin(low, axis=0), jnp.nanmin(high, axis=0)
+    # Row by row, the least value fuses with its choice. A reduction would store the whole table.
+    low, high = (
+        reduce(jnp.minimum, jnp.where(2 * rank >= least, values, jnp.inf))
+        for least in (jnp.maximum(count, 1), count + 1)
+    )
+    return jnp.where(count > 0, low, jnp.nan), jnp.where(count > 0, high, jnp.nan)
 
 
 def running_median(values: Array, half: int, stride: int = 1) -> Array:
