@@ -21,6 +21,7 @@ from regimewatch.models.regimes.model import Statistics
 FEWEST_IN_A_LAUNCH = 32  # the CPU is done with fewer before a GPU has started
 WIDTHS = (256, 2048)  # each needs its own programs
 MOST_CELLS = 2**28  # series times padded length times nodes, in one launch
+SMALL_TABLE = 512  # nodes, up to which a second core is of no use to one series
 MOST_THREADS = 8  # beyond which they only wait for Python
 
 T = TypeVar("T")
@@ -109,7 +110,7 @@ def _posterior(shape: Shape, statistics: Statistics, *prior: Any) -> Posterior:
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
         return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour, hint)
 
-    serial = {} if shape.layout.wide else ONE_CORE
+    serial = {} if shape.layout.wide or shape.layout.nodes > SMALL_TABLE else ONE_CORE
     return _call(solve, shape, shape.layout, statistics.rows, statistics.favour, *prior, **serial)
 
 
