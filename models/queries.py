@@ -9,9 +9,10 @@ from regimewatch.models.engine.problem import Layout, Posterior
 from regimewatch.models.job import Floats
 from regimewatch.models.regimes.model import Inputs, Model
 
+UNBANDED = 1536  # the most nodes whose regimes all fit in one table
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
-    *((nodes, nodes) for nodes in (80, 192, 512, 1024, 1536)),
+    *((nodes, nodes) for nodes in (80, 192, 512, 1024, UNBANDED)),
     *((4096, band) for band in (256, 1024)),
     *((nodes, band) for nodes in (8192, 16_384) for band in (128, 1024)),
 )
@@ -75,7 +76,7 @@ class Query(NamedTuple):
             return None
         if not posterior.band_full:
             # Far too few nodes overstate the need, since every boundary then looks like a change.
-            nodes, band = min(int(needed) + 1, max(2 * nodes, 1536), MOST_NODES), 0
+            nodes, band = min(int(needed) + 1, max(2 * nodes, UNBANDED), MOST_NODES), 0
         for resolution in RESOLUTIONS:
             if resolution > self.resolution and resolution[0] >= nodes and resolution[1] > band:
                 return self._replace(resolution=resolution, hint=np.array(posterior.probability))
