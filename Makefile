@@ -28,14 +28,17 @@ peers: .venv/installed-dev
 # Prefect starts more than twice as fast from compiled bytecode.
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 
+# An editable install needs the links in regimewatch/, which some clones hold as text files.
+EDITABLE = $(if $(wildcard regimewatch/tasks/.),-e)
+
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) -e .
+	$(INSTALL) $(EDITABLE) .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) -e ".[dask]" --group dev
+	$(INSTALL) $(EDITABLE) ".[dask]" --group dev
 	touch $@

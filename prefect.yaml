@@ -16,7 +16,7 @@ definitions:
 
 deployments:
   - name: nightly
-    entrypoint: regimewatch.flows.deployed.night
+    entrypoint: regimewatch.flows.nightly.nightly
     parameters:
       config: "{{ $REGIMEWATCH_CONFIG }}"
     schedules:
@@ -33,7 +33,7 @@ deployments:
       job_variables: *no_telemetry
 
   - name: gpu
-    entrypoint: regimewatch.flows.workers.fit
+    entrypoint: regimewatch.flows.placement.workers.fit
     schedules: []
     work_pool:
       name: regimewatch-gpu

@@ -60,7 +60,7 @@ def calibration(sites, results):
             if changes[place].latest - changes[place].earliest >= 7:
                 held_if_wide.append(held[-1])
         near = match(positions(result), true, within=7)
-        real += [place in near for place, c in enumerate(changes) if c.probability >= 0.9]
+        real += [place in near for place, c in enumerate(changes) if c.interval_probability >= 0.9]
     return share(held), share(held_if_wide), share(real)
 
 

@@ -16,11 +16,12 @@ import jax
 import numpy as np
 
 from benchmarks.timing import pair, site, warm
-from regimewatch.models import batching, device
+from regimewatch.models.exact import batching
 from regimewatch.models.fitting import fit_many
 from regimewatch.models.options import PAIRED_MODELS, Options
-from regimewatch.models.programs import program
-from regimewatch.tasks.standardize import prepare
+from regimewatch.models.runtime import device
+from regimewatch.models.runtime.programs import program
+from regimewatch.tasks.prepare.jobs import prepare
 
 SERIES, LENGTH, COMPARED = 10_000, 1000, 256
 MODELS = {

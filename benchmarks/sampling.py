@@ -36,11 +36,11 @@ def monthly_pair(file: Path) -> tuple[pd.Series, pd.Series]:
 def measure(title: str, file: Path, sharpness: float | None) -> None:
     """Fit once for each seed. The first time includes importing JAX and NumPyro."""
     started = perf_counter(), process_time()
-    from regimewatch.models import device
     from regimewatch.models.fit import Fit
     from regimewatch.models.fitting import fit_many
     from regimewatch.models.options import Options
-    from regimewatch.tasks.standardize import prepare
+    from regimewatch.models.runtime import device
+    from regimewatch.tasks.prepare.jobs import prepare
 
     print(f"{title}, sharpness {sharpness or 'learned'}, on {device.describe()}")
     starts = []

@@ -2,10 +2,10 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
+from typing import cast
 
 from regimewatch.tasks.night import Summary, open_night
 
@@ -18,9 +18,14 @@ def run_nights(
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     # Opened before Prefect loads, so that wrong settings or a second run are refused at once.
     with open_night(config, dates[0]):
-        from regimewatch.flows.embedded import prefect_api
+        from regimewatch.flows.server import prefect_api
+        from regimewatch.flows.steps import logging_to
 
-        with prefect_api(), _steps_to(on_step):
+        class Relay(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                on_step(record.getMessage())
+
+        with prefect_api(), logging_to(Relay()):
             return [_run(config, as_of) for as_of in dates]
 
 
@@ -28,21 +33,6 @@ def _run(config: Path, as_of: date | None) -> Summary:
     from regimewatch.flows.nightly import NightFailed, nightly
 
     try:
-        return nightly(str(config.absolute()), as_of)
+        return cast(Summary, nightly(str(config.absolute()), as_of))
     except NightFailed as failure:
         return failure.summary
-
-
-@contextmanager
-def _steps_to(listener: Callable[[str], None]) -> Iterator[None]:
-    class Relay(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            listener(record.getMessage())
-
-    log, relay = logging.getLogger("regimewatch"), Relay()
-    log.setLevel(logging.INFO)
-    log.addHandler(relay)
-    try:
-        yield
-    finally:
-        log.removeHandler(relay)

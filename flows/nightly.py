@@ -4,10 +4,30 @@ from datetime import date
 from pathlib import Path
 
 from prefect import flow
+from prefect.logging.handlers import APILogHandler
+from prefect.runtime import deployment
 
-from regimewatch.flows import steps
-from regimewatch.flows.artifact import publish_artifact
-from regimewatch.tasks.night import Summary, open_night, transaction
+from regimewatch.flows import scheduled
+from regimewatch.flows.artifact import news, publish_artifact
+from regimewatch.flows.placement import fit
+from regimewatch.flows.steps import fetch, logging_to, step
+from regimewatch.tasks import night as steps
+from regimewatch.tasks.night import Summary
+
+
+def run_night(config: Path, as_of: date | None = None) -> Summary:
+    """The steps in their order. Inside the flow, each is a task."""
+    with steps.open_night(config, as_of) as night:
+        with steps.transaction(night) as run:  # regimes and their alerts are published together
+            sources = step(steps.store_observations)(run, fetch(run))
+            planned = step(steps.standardize)(run, sources)
+            fitted = step(fit)(planned, night.settings.fitting)
+            found = step(steps.store_regimes)(run, sources, planned, fitted)
+            if not night.stored:
+                return Summary.of(night, found, [], [])
+            messages = step(steps.track_changes)(run, sources, found)
+        late = step(steps.deliver_alerts)(run, found, messages)
+        return Summary.of(night, found, messages, step(steps.write_report)(run, late))
 
 
 class NightFailed(Exception):
@@ -21,21 +41,16 @@ class NightFailed(Exception):
         return " ".join(f"{subject}: {text}" for subject, text in self.summary.problems[:10])
 
 
-@flow(name="regimewatch-nightly", persist_result=False)
-def nightly(config: str, as_of: date | None = None) -> Summary:
-    """Fetch, fit, store and alert for one night. `config` is the path of the settings."""
-    with open_night(Path(config), as_of) as night:
-        with transaction(night):  # regimes and the alerts about them are published together
-            steps.fetch(night)
-            steps.store_observations(night)
-            steps.standardize(night)
-            steps.fit(night)
-            steps.store_regimes(night)
-            steps.raise_alerts(night)
-        if night.summary.stored:
-            steps.deliver(night)
-            steps.report(night)
-    publish_artifact(night.summary)
-    if night.summary.problems:
-        raise NightFailed(night.summary)
-    return night.summary
+@flow(name="regimewatch", persist_result=False)
+def nightly(config: str, as_of: date | None = None) -> Summary | None:
+    """Fetch, fit, store and alert for one night. `config` is the absolute path of the settings."""
+    if deployment.id and not scheduled.begin(config):
+        return None
+    with logging_to(APILogHandler()):
+        summary = run_night(Path(config), as_of)
+    publish_artifact(summary)
+    if deployment.id:
+        print(f"Night of {summary.as_of}", *news(summary), sep="\n", flush=True)
+    if summary.problems:
+        raise NightFailed(summary)
+    return summary

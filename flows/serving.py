@@ -15,10 +15,11 @@ from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
-from regimewatch.flows.deployed import SCHEDULED, night
-from regimewatch.flows.embedded import prefect_api
-from regimewatch.tasks.lateness import has_run_since
-from regimewatch.tasks.settings import Settings
+from regimewatch.flows.nightly import nightly
+from regimewatch.flows.scheduled import SCHEDULED
+from regimewatch.flows.server import prefect_api
+from regimewatch.tasks.config import Settings
+from regimewatch.tasks.status import has_run_since
 
 
 def serve(config: Path, settings: Settings, port: int, say: Callable[[str], None]) -> None:
@@ -40,7 +41,7 @@ def _deployment(config: Path, settings: Settings) -> RunnerDeployment:
     # Projects that share a Prefect server must not take each other's runs.
     place = sha256(f"{socket.gethostname()}:{config}".encode()).hexdigest()[:8]
     return RunnerDeployment.from_flow(
-        night,
+        nightly,
         name=f"serve-{place}",
         description=f"`regimewatch serve` for {config}",
         parameters={"config": str(config)},

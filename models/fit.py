@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regimewatch.models.job import Floats, Job
+from regimewatch.models.options import Basis
+from regimewatch.models.regimes import model_named
 
 
 @dataclass(frozen=True)
@@ -18,14 +21,36 @@ class Change:
     at: int  # the first observation of the new regime
     earliest: int  # with `latest`, the 90% interval, inclusive
     latest: int
-    probability: float  # of at least one change in that interval
-    certainty: float  # that the change exists at all, also just outside its interval
+    probability: float  # that the change is real, also if it lies just outside its interval
+    interval_probability: float  # of at least one change within the interval
     before: float  # the adjoining regimes' `estimate`
     after: float
     # The same quantity just before and just after the boundary. These differ from `before` and
     # `after` where a regime drifts, and they give the change its direction and size.
     left: float
     right: float
+
+    @property
+    def certainty(self) -> float:
+        """`probability`, under the name that it has in `regimes.start_certainty`."""
+        return self.probability
+
+
+class Regime(NamedTuple):
+    """A row of the `regimes` view. The fields with defaults describe the change that began it."""
+
+    start_date: Any
+    end_date: Any
+    observations: int
+    estimate: float
+    estimate_low: float
+    estimate_high: float
+    start_earliest: Any = None
+    start_latest: Any = None
+    start_probability: Any = None
+    start_certainty: Any = None
+    level_before: Any = None
+    level_after: Any = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +78,11 @@ class Fit:
         """The name of the model that was fitted."""
         return str(self.job.options.model)
 
+    @property
+    def basis(self) -> Basis | None:
+        """What was fitted of the series, if the model has a choice."""
+        return self.job.options.basis if model_named(self.model).by_basis else None
+
     @cached_property
     def changepoints(self) -> pd.DataFrame:
         """One row for each boundary: where, its 90% interval, and how sure."""
@@ -67,23 +97,42 @@ class Fit:
                 "date": index.take(at),
                 "earliest": index.take(earliest),
                 "latest": index.take(latest),
-                "probability": np.array([c.probability for c in self.boundaries], dtype=float),
+                **{
+                    name: np.array([getattr(change, name) for change in self.boundaries], float)
+                    for name in ("probability", "interval_probability")
+                },
             },
             copy=False,
         )
 
+    def regime_rows(self, dates: Any) -> list[Regime]:
+        """The regimes that are shown. `dates` labels each observation, as the job's index does."""
+        edges = [0, *(change.at for change in self.boundaries), len(dates)]
+        began = [
+            (
+                dates[c.earliest],
+                dates[c.latest],
+                c.interval_probability,
+                c.probability,
+                c.left,
+                c.right,
+            )
+            for c in self.boundaries
+        ]
+        estimates = zip(*(self.parameters[n].tolist() for n in Regime._fields[3:6]), strict=True)
+        return [
+            Regime(dates[start], dates[end - 1], end - start, *estimate, *how)
+            for (start, end), estimate, how in zip(
+                pairwise(edges), estimates, [(), *began], strict=True
+            )
+        ]
+
     @cached_property
     def regimes(self) -> pd.DataFrame:
         """One row for each regime: its dates, its estimate with a 90% interval, its parameters."""
-        index = self.job.index
-        edges = np.array([0, *(change.at for change in self.boundaries), len(index)])
+        spans = zip(*self.regime_rows(self.job.index), strict=True)
         return pd.DataFrame(
-            {
-                "start_date": index[edges[:-1]],
-                "end_date": index[edges[1:] - 1],
-                "observations": np.diff(edges),
-                **self.parameters,
-            }
+            dict(zip(Regime._fields[:3], spans, strict=False)) | {**self.parameters}
         )
 
     @cached_property

@@ -5,9 +5,10 @@ from importlib import import_module
 from itertools import chain
 
 from regimewatch.models.errors import FitError
-from regimewatch.models.exact import alone, fit_exact
+from regimewatch.models.exact.fits import alone, fit_exact
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
+from regimewatch.models.regimes import model_for
 
 JOBS_AT_ONCE = 2048  # bounds the memory that posteriors take before they are summarized
 
@@ -22,5 +23,6 @@ def _refined(exact: Fit | FitError) -> Fit | FitError:
     """Every method starts from the exact fit. Its module, and so NumPyro, loads on first use."""
     if isinstance(exact, FitError) or exact.job.options.method == "exact":
         return exact
-    home = f"sampling.{exact.model}" if exact.job.options.method == "nuts" else "variational"
-    return alone(import_module(f"regimewatch.models.{home}").refine, exact)
+    options = exact.job.options
+    home = model_for(options).sampler if options.method == "nuts" else options.method
+    return alone(import_module(f"regimewatch.models.sampling.{home}").refine, exact)

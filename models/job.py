@@ -1,12 +1,14 @@
 """The unit of fitting: one series or aligned pair, with its options."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from regimewatch.models.options import Options
+from regimewatch.models.periods import Spacing
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -23,3 +25,15 @@ class Job:
     options: Options  # `breaks` are offsets into `index` here
     notes: tuple[str, ...] = ()  # choices made for the caller, as sentences
     names: tuple[str | None, str | None] = (None, None)  # of `y` and `x`
+    spacing: Spacing | None = None  # of the dates, if there are any
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """What messages call `y` and `x`."""
+        return self.names[0] or "y", self.names[1] or "x"
+
+
+def first_value(index: pd.Index, values: Floats, wrong: Any) -> str:
+    """The first value at which `wrong` is true, and where it stands."""
+    place = int(np.argmax(wrong))
+    return f"{values[place]:g} at {str(index[place]).removesuffix(' 00:00:00')}"

@@ -1,44 +1,47 @@
 """What a caller may choose about a fit. Importing this loads no numerical library."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Literal, get_args
 
 from regimewatch.models.errors import FitError
 
-ModelName = Literal["counts", "poisson", "correlation", "regression", "level", "ar1"]
 Basis = Literal["changes", "levels"]
 Kind = Literal["price", "rate"]
 Errors = Literal["ar1", "independent"]
 Method = Literal["exact", "nuts", "variational"]
 Initial = Literal["conditional", "stationary"]  # an AR(1)'s first value
+Period = Literal["day", "week", "month", "quarter", "year"]
 
 MOST_BLOCKS = 64
-PAIRED_MODELS = ("correlation", "regression")
+
+
+def option(help: str, metavar: str | None = None, default: Any = None) -> Any:
+    """A dataclass field, with what the command line's help says of it."""
+    return field(default=default, metadata={"help": help, "metavar": metavar})
 
 
 @dataclass(frozen=True)
 class Options:
-    """The options that `detect`, `replay`, the command line and a watch share."""
+    """The options of `detect` and `replay`. Each is also a flag, and a key of a watch."""
 
-    model: ModelName | None = None
-    basis: Basis = "changes"
-    kinds: tuple[Kind | None, Kind | None] | None = None
-    errors: Errors = "ar1"
-    blocks: int | None = None
-    breaks: Sequence[Any] | None = None
-    min_length: int | None = None
-    method: Method = "exact"
-    sharpness: float | None = None
-    seed: int = 0
+    model: str | None = option("By default it follows the data.")
+    basis: Basis = option("What a correlation is taken of.", default="changes")
+    kinds: tuple[Kind | None, Kind | None] | None = option(
+        "For each series, price (log returns) or rate.", "KIND,KIND"
+    )
+    errors: Errors = option("Whether residuals may persist.", default="ar1")
+    blocks: int | None = option("Fix the number of regimes.", "N")
+    breaks: Sequence[Any] | None = option("Fix where regimes start: dates or rows.", "DATE,...")
+    min_length: int | None = option("The fewest observations in a regime.", "N")
+    method: Method = option("nuts allows gradual changes.", default="exact")
+    sharpness: float | None = option("For nuts: how sudden a change is.", "K")
+    seed: int = option("For nuts: the random seed.", "N", default=0)
 
     def __post_init__(self) -> None:
-        if self.model is not None:
-            one_of("model", self.model, ModelName)
-        one_of("basis", self.basis, Basis)
-        one_of("errors", self.errors, Errors)
-        one_of("method", self.method, Method)
+        for name, allowed in (("basis", Basis), ("errors", Errors), ("method", Method)):
+            one_of(name, getattr(self, name), allowed)
         if self.kinds is not None:
             if len(self.kinds) != 2:
                 raise FitError('kinds takes one entry for each series, such as ("price", "rate").')
@@ -56,10 +59,6 @@ class Options:
             raise FitError('sharpness must be above 0, and applies only to method="nuts".')
         if not hasattr(self.seed, "__index__") or self.seed < 0:
             raise FitError(f"seed must be a whole number of at least 0, not {self.seed!r}.")
-        self._check_method()
-
-    def _check_method(self) -> None:
-        """An unset model passes: the check runs again once the data has settled it."""
         if self.method == "variational":
             if self.model not in (None, "poisson") or self.blocks not in (None, 2) or self.breaks:
                 raise FitError(
@@ -68,14 +67,6 @@ class Options:
                 )
             object.__setattr__(self, "model", "poisson")
             object.__setattr__(self, "blocks", 2)
-        on_changes = self.model == "correlation" and self.basis == "changes"
-        if self.method == "nuts" and (on_changes or self.model in ("poisson", "level")):
-            raise FitError(
-                'method="nuts" applies to counts, regression, ar1 and correlation with '
-                f'basis="levels", not to {self.model}{" of changes" if on_changes else ""}.'
-            )
-        if self.model == "ar1" and self.sharpness is not None:
-            raise FitError("The ar1 model has no gradual transitions, so it takes no sharpness.")
 
 
 def one_of(name: str, value: object, allowed: object) -> None:

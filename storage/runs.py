@@ -9,7 +9,7 @@ from regimewatch.storage.connection import Connection
 from regimewatch.storage.tables import Row, append_rows, rows
 
 
-class Problem(NamedTuple):
+class RunProblem(NamedTuple):
     """Something that failed alone, while the rest of the night went on."""
 
     subject: str
@@ -38,7 +38,7 @@ def finish_run(db: Connection, run_id: int, device: str) -> None:
     )
 
 
-def add_problems(db: Connection, run_id: int, problems: Sequence[Problem]) -> None:
+def add_problems(db: Connection, run_id: int, problems: Sequence[RunProblem]) -> None:
     """Record what failed in a run."""
     if problems:
         append_rows(db, "problems", [{"run_id": run_id, **p._asdict()} for p in problems])
@@ -50,7 +50,7 @@ def last_run(db: Connection) -> Row | None:
     return next(iter(rows(db, "FROM runs ORDER BY run_id DESC LIMIT 1")), None)
 
 
-def problems_of(db: Connection, run_id: int) -> list[Problem]:
+def problems_of(db: Connection, run_id: int) -> list[RunProblem]:
     """What failed in a run."""
     found = db.execute("SELECT subject, message FROM problems WHERE run_id = ?", [run_id])
-    return [Problem(*row) for row in found.fetchall()]
+    return [RunProblem(*row) for row in found.fetchall()]

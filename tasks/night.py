@@ -1,36 +1,65 @@
-"""The steps of one night, as plain functions. flows/nightly.py puts them in order."""
+"""The steps of one night. Each takes values and returns one; flows/nightly.py orders them."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
-from regimewatch.models.errors import FitError
-from regimewatch.models.fit import Fit
-from regimewatch.models.job import Job
+from regimewatch.storage import outbox as stored_outbox
 from regimewatch.storage import runs
 from regimewatch.storage.database import Connection, Store, locked, reading
 from regimewatch.storage.errors import StorageError
-from regimewatch.storage.runs import Problem
+from regimewatch.storage.runs import RunProblem
 from regimewatch.storage.tables import Row, append_rows
-from regimewatch.tasks import health
-from regimewatch.tasks.alerts import nightly as alerts
-from regimewatch.tasks.alerts.heartbeat import beat
-from regimewatch.tasks.alerts.inputs import Watched
-from regimewatch.tasks.alerts.messages import Message
+from regimewatch.tasks.config import Settings, load_settings
+from regimewatch.tasks.delivery import outbox
+from regimewatch.tasks.delivery.outgoing import beat
 from regimewatch.tasks.errors import SettingsError
-from regimewatch.tasks.observing import fetching, loading, storing
-from regimewatch.tasks.observing.freshness import Outcome
-from regimewatch.tasks.results import Unfitted, regime_rows, store_results
-from regimewatch.tasks.settings import Settings, load_settings
-from regimewatch.tasks.sources.base import Delivery, Request
-from regimewatch.tasks.watches import Watch, build_job, expand, fingerprint, is_waiting
+from regimewatch.tasks.history import loading, storing
+from regimewatch.tasks.history.freshness import Outcome
+from regimewatch.tasks.incidents import health
+from regimewatch.tasks.incidents.deciding import advance
+from regimewatch.tasks.incidents.stored import stored_state
+from regimewatch.tasks.prepare.batches import Fitted
+from regimewatch.tasks.prepare.watches import Planned, Result, Unfitted, expand, plan, with_fits
+from regimewatch.tasks.present.messages import Message, compose
+from regimewatch.tasks.results import fits_of, regime_rows, store_results
+from regimewatch.tasks.sources.base import Fetched
 
 log = logging.getLogger(__name__)
 
 _NOT_CONVERGED = "The sampler did not converge, so the exact result is stored, and does not alert."
+
+
+class Night(NamedTuple):
+    """Which night it is, and the right to write its database."""
+
+    settings: Settings
+    folder: Path
+    store: Store
+    as_of: date
+    stored: bool  # False for a night before the latest stored one, which only prints
+    notes: list[str]
+
+
+class Run(NamedTuple):
+    """A night's transaction."""
+
+    night: Night
+    db: Connection
+    run_id: int
+
+
+class Found(NamedTuple):
+    """What came of a night's sources and watches."""
+
+    results: Sequence[Result]
+    regimes: Sequence[Row]
+    problems: list[RunProblem]
+    notes: list[str]
 
 
 @dataclass
@@ -38,32 +67,24 @@ class Summary:
     """What a night did, for its owner."""
 
     as_of: date
-    stored: bool  # False for a night before the latest stored one, which only prints
-    regimes: list[Row] = field(default_factory=list)
-    messages: list[Message] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    report: Path | None = None
+    stored: bool
+    regimes: list[Row]
+    messages: list[Message]
+    problems: list[RunProblem]
+    notes: list[str]
+    report: Path | None
 
-
-class Night:
-    """What the steps hand to each other. Not a dataclass, so Prefect never looks inside it."""
-
-    db: Connection  # with `run_id`, set inside `transaction`
-    run_id: int
-
-    def __init__(self, settings: Settings, folder: Path, store: Store, summary: Summary) -> None:
-        self.settings = settings
-        self.folder = folder
-        self.store = store
-        self.summary = summary
-        self.deliveries: list[Delivery] = []
-        self.sources: list[Outcome] = []
-        self.observed: dict[str, loading.Observed] = {}
-        self.jobs: list[tuple[Watch, Job]] = []
-        self.results: list[tuple[Watch, Fit | Unfitted]] = []
-        self.fits: dict[str, Fit] = {}
-        self.device = ""
+    @classmethod
+    def of(
+        cls, night: Night, found: Found, messages: Sequence[Message], late: Sequence[RunProblem]
+    ) -> "Summary":
+        """`late` is what failed after the night was stored."""
+        has_report = night.stored and all(problem.subject != "report" for problem in late)
+        report = night.settings.report_path if has_report else None
+        problems, notes = [*found.problems, *late], night.notes + found.notes + night.store.notices
+        return cls(
+            night.as_of, night.stored, [*found.regimes], [*messages], problems, notes, report
+        )
 
 
 @contextmanager
@@ -76,121 +97,102 @@ def open_night(config: Path, as_of: date | None) -> Iterator[Night]:
         if as_of and as_of > max(today, latest):
             raise SettingsError(f"--as-of {as_of} is in the future. Today is {today}.")
         # After a change of time zone, today can be before the latest night.
-        as_of = as_of or max(today, latest)
-        summary = Summary(as_of, stored=as_of >= latest)
-        if not summary.stored:
-            summary.notes.append(f"Nothing was stored or sent: the latest night is {latest}.")
+        as_of, notes = as_of or max(today, latest), []
+        if as_of < latest:
+            notes.append(f"Nothing was stored or sent: the latest night is {latest}.")
         if not settings.watch:
-            summary.notes.append(f"{config.name} has no [watch.NAME], so nothing is fitted.")
-        yield Night(settings, config.absolute().parent, store, summary)
-        summary.notes += store.notices
+            notes.append(f"{config.name} has no [watch.NAME], so nothing is fitted.")
+        yield Night(settings, config.absolute().parent, store, as_of, as_of >= latest, notes)
 
 
 @contextmanager
-def transaction(night: Night) -> Iterator[None]:
+def transaction(night: Night) -> Iterator[Run]:
     """Everything inside is published together or not at all. A past night never is."""
-    with night.store.transaction(publish=night.summary.stored) as night.db:
-        simulated = night.settings.simulated
-        night.run_id = runs.start_run(night.db, night.summary.as_of, simulated=simulated)
-        yield
+    with night.store.transaction(publish=night.stored) as db:
+        yield Run(night, db, runs.start_run(db, night.as_of, simulated=night.settings.simulated))
 
 
-def plan(night: Night) -> list[Request]:
-    """What to ask of each source."""
-    return fetching.plan(night.db, night.settings.series, night.folder, night.summary.as_of)
-
-
-def store_observations(night: Night) -> None:
+def store_observations(run: Run, fetched: Sequence[Fetched]) -> Sequence[Outcome]:
     """Store what the sources gave. One that failed keeps the data that it had."""
     log.info("Storing observations")
-    night.sources = storing.store(night.db, night.deliveries, night.run_id, night.summary.as_of)
-    night.deliveries.clear()  # frees the files' values before the fit
+    sources = storing.store(run.db, fetched, run.run_id, run.night.as_of)
     freshness = [
-        vars(s) | {"source": s.name, "run_id": night.run_id, "notes": "\n".join(s.notes) or None}
-        for s in night.sources
+        vars(s) | {"source": s.name, "run_id": run.run_id, "notes": "\n".join(s.notes) or None}
+        for s in sources
     ]
-    append_rows(night.db, "source_outcomes", freshness)
-    for source in night.sources:
-        night.summary.problems += [Problem(source.name, text) for text in source.problems]
-        night.summary.notes += [f"{source.name}: {note}" for note in source.notes]
+    append_rows(run.db, "source_outcomes", freshness)
+    return sources
 
 
-def standardize(night: Night) -> None:
-    """Make a job of each watch, from the data that was published by the night."""
+def standardize(run: Run, sources: Sequence[Outcome]) -> Sequence[Planned]:
+    """Make a job of each watch, from what these sources had published by the night."""
     log.info("Standardizing")
-    night.observed = loading.load(night.db, night.settings.series, night.summary.as_of)
-    for watch in expand(night.settings.watch, night.observed):
-        try:
-            night.jobs.append((watch, build_job(watch, night.observed)))
-        except FitError as error:
-            night.results.append((watch, _unfitted(night, watch, error)))
+    settings = run.night.settings
+    observed = loading.load(
+        run.db, {s.name: settings.series[s.name] for s in sources}, run.night.as_of
+    )
+    return list(plan(expand(settings.watch, observed), observed))
 
 
-def accept_fits(night: Night, fits: Sequence[Fit | FitError], device: str) -> None:
-    """Take what came of the jobs, in their order."""
-    night.device = device
-    for (watch, _), fit in zip(night.jobs, fits, strict=True):
-        if isinstance(fit, Fit):
-            night.fits[watch.name] = fit
-            night.results.append((watch, fit))
-            if not fit.converged:
-                night.summary.notes.append(f"{watch.name}: {_NOT_CONVERGED}")
-        else:
-            night.results.append((watch, _unfitted(night, watch, fit)))
-
-
-def store_regimes(night: Night) -> None:
+def store_regimes(
+    run: Run, sources: Sequence[Outcome], planned: Sequence[Planned], fitted: Fitted
+) -> Found:
     """Store each watch's regimes, or why it has no new ones."""
     log.info("Storing regimes")
-    night.summary.regimes = list(regime_rows(night.fits))
-    night.summary.problems += [
-        Problem(f"watch {watch.name}", result.message)
-        for watch, result in night.results
-        if isinstance(result, Unfitted) and result.status == "failed"
+    results = list(with_fits(planned, iter(fitted.results)))
+    fits = fits_of(results)
+    regimes = list(regime_rows(fits))
+    problems = [RunProblem(source.name, text) for source in sources for text in source.problems]
+    problems += [
+        RunProblem(f"watch {watch.name}", fit.message)
+        for watch, fit, _ in results
+        if isinstance(fit, Unfitted) and fit.status == "failed"
     ]
-    store_results(night.db, night.run_id, night.results, night.summary.regimes)
-    runs.add_problems(night.db, night.run_id, night.summary.problems)
-    runs.finish_run(night.db, night.run_id, night.device)
+    notes = [f"{source.name}: {note}" for source in sources for note in source.notes]
+    notes += [f"{name}: {_NOT_CONVERGED}" for name, fit in fits.items() if not fit.converged]
+    store_results(run.db, run.run_id, results, regimes)
+    runs.add_problems(run.db, run.run_id, problems)
+    runs.finish_run(run.db, run.run_id, fitted.device)
+    return Found(results, regimes, problems, [*notes, *fitted.notes])
 
 
-def raise_alerts(night: Night) -> None:
+def track_changes(run: Run, sources: Sequence[Outcome], found: Found) -> Sequence[Message]:
     """Match the fits against the known changes, and put what is news in the outbox."""
-    if not night.summary.stored:
-        return
     log.info("Tracking changes")
-    watched = [
-        Watched(w.name, fit, w.settings, fingerprint(w, fit.job, night.observed), w.site)
-        for w, fit in night.results
-        if isinstance(fit, Fit)
-    ]
-    states = [*map(health.of_source, night.sources), *health.of_watches(night.results)]
-    decision = alerts.decide(night.db, night.summary.as_of, watched, states)
-    alerts.store(night.db, decision, night.settings.alerts)
-    night.summary.messages = decision.messages
+    db, as_of = run.db, run.night.as_of
+    states = [*map(health.of_source, sources), *health.of_watches(found.results)]
+    with stored_state(db, as_of) as state:
+        news = advance(state, as_of, found.results, states)
+    messages = compose(news, as_of, stored_outbox.count_raised(db, as_of))
+    outbox.enqueue(db, messages, as_of, run.night.settings.alerts)
+    return messages
 
 
-def deliver(night: Night) -> None:
+def deliver_alerts(run: Run, found: Found, messages: Sequence[Message]) -> Sequence[RunProblem]:
     """Send all that is owed, from earlier nights too, and call the heartbeat."""
-    log.info("Delivering alerts")
-    failures = alerts.deliver(night.store, night.settings.alerts, night.fits)
-    problems = [Problem("alerts", failure) for failure in failures]
-    if night.settings.heartbeat and (failure := beat(night.settings.heartbeat)):
-        problems.append(Problem("heartbeat", failure))
-    _add_late_problems(night, problems)
+    log.info("Delivering alerts (%d new)", len(messages))
+    settings = run.night.settings
+    failures = outbox.deliver(run.night.store, settings.alerts, fits_of(found.results))
+    problems = [RunProblem("alerts", failure) for failure in failures]
+    if settings.heartbeat and (failure := beat(settings.heartbeat)):
+        problems.append(RunProblem("heartbeat", failure))
+    return _stored_late(run, problems)
 
 
-def report(night: Night) -> None:
-    """Write the report. The night stands even if this fails."""
-    from regimewatch.tasks.report.page import write_report
+def write_report(run: Run, late: Sequence[RunProblem]) -> Sequence[RunProblem]:
+    """Write the report, and return `late` with its own failure. The night stands regardless."""
+    from regimewatch.tasks.present.report import page
 
     log.info("Writing the report")
-    target = night.settings.report_path
+    target = run.night.settings.report_path
     try:
-        write_report(night.store.path, target)
+        page.write_report(run.night.store.path, target)
     except (StorageError, OSError) as error:
-        _add_late_problems(night, [Problem("report", f"Cannot write {target}: {error}")])
-    else:
-        night.summary.report = target
+        return [
+            *late,
+            *_stored_late(run, [RunProblem("report", f"Cannot write {target}: {error}")]),
+        ]
+    return late
 
 
 def _latest_night(store: Store) -> date | None:
@@ -201,12 +203,8 @@ def _latest_night(store: Store) -> date | None:
     return last["as_of"] if last else None
 
 
-def _unfitted(night: Night, watch: Watch, error: FitError) -> Unfitted:
-    return Unfitted("waiting" if is_waiting(watch, night.observed) else "failed", str(error))
-
-
-def _add_late_problems(night: Night, problems: list[Problem]) -> None:
+def _stored_late(run: Run, problems: list[RunProblem]) -> list[RunProblem]:
     if problems:
-        night.summary.problems += problems
-        with night.store.transaction() as db:
-            runs.add_problems(db, night.run_id, problems)
+        with run.night.store.transaction() as db:
+            runs.add_problems(db, run.run_id, problems)
+    return problems

@@ -3,9 +3,8 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,7 @@ from regimewatch.models.fit import Fit
 from regimewatch.storage.database import Connection
 from regimewatch.storage.regimes import drop_change_probability, revise_regimes
 from regimewatch.storage.tables import Row, append, append_rows
-from regimewatch.tasks.watches import Watch
+from regimewatch.tasks.prepare.watches import Result, Unfitted, Watch
 
 # The columns of `regimes` that a terminal or Prefect's page has room for.
 BRIEF_COLUMNS = (
@@ -31,20 +30,12 @@ BRIEF_COLUMNS = (
 _WATCHES_AT_ONCE = 500  # bounds the memory that their daily rows take
 
 
-@dataclass(frozen=True)
-class Unfitted:
-    """Why a watch has no fit tonight. Waiting for data is no failure."""
-
-    status: Literal["failed", "waiting"]
-    message: str
-
-
 def store_results(
-    db: Connection, run_id: int, results: Sequence[tuple[Watch, Fit | Unfitted]], regimes: list[Row]
+    db: Connection, run_id: int, results: Sequence[Result], regimes: list[Row]
 ) -> None:
     """Store every watch's outcome. One without a fit keeps its earlier regimes."""
-    append_rows(db, "outcomes", [{"run_id": run_id, **_outcome(*pair)} for pair in results])
-    fits = {watch.name: fit for watch, fit in results if isinstance(fit, Fit)}
+    append_rows(db, "outcomes", [{"run_id": run_id, **_outcome(w, fit)} for w, fit, _ in results])
+    fits = fits_of(results)
     if not fits:
         return
     revise_regimes(db, run_id, regimes)
@@ -55,31 +46,20 @@ def store_results(
         append(db, "change_probability", _daily_columns(some, [fits[name] for name in some]))
 
 
+def fits_of(results: Sequence[Result]) -> dict[str, Fit]:
+    """The fits, by watch."""
+    return {watch.name: fit for watch, fit, _ in results if isinstance(fit, Fit)}
+
+
 def regime_rows(fits: Mapping[str, Fit]) -> Iterator[Row]:
-    """The regimes that are shown, as the `regimes` view names their columns."""
+    """The regimes that are shown, as `regime_history` names their columns."""
     for name, fit in fits.items():
-        days = _days(fit)
-        edges = [0, *(change.at for change in fit.boundaries), len(days)]
-        for k, change in enumerate((None, *fit.boundaries)):
+        for k, regime in enumerate(fit.regime_rows(_days(fit).tolist())):
+            # The estimate is also a parameter, so that there is always one.
             values = {key: float(column[k]) for key, column in fit.parameters.items()}
-            yield {
-                "watch": name,
-                "model": fit.model,
-                "start_date": days[edges[k]].item(),
-                "end_date": days[edges[k + 1] - 1].item(),
-                "is_current": k == len(fit.boundaries),
-                "observations": int(edges[k + 1] - edges[k]),
-                "estimate": values["estimate"],  # also a parameter, so that there is always one
-                "estimate_low": values.pop("estimate_low"),
-                "estimate_high": values.pop("estimate_high"),
-                "start_earliest": change and days[change.earliest].item(),
-                "start_latest": change and days[change.latest].item(),
-                "start_probability": change and float(change.probability),
-                "start_certainty": change and float(change.certainty),
-                "level_before": change and float(change.left),
-                "level_after": change and float(change.right),
-                "parameters": values,
-            }
+            del values["estimate_low"], values["estimate_high"]
+            which = {"watch": name, "model": fit.model, "is_current": k == len(fit.boundaries)}
+            yield {**which, **regime._asdict(), "parameters": values}
 
 
 def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
@@ -97,7 +77,7 @@ def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
         **asked,
         "status": "ok",
         "model": fit.model,
-        "basis": job.options.basis if fit.model == "correlation" else None,
+        "basis": fit.basis,
         "method": job.options.method,
         "first_date": days[0].item(),
         "last_date": days[-1].item(),

@@ -10,8 +10,8 @@ from regimewatch.storage.database import Connection, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.regimes import count_watches
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.observing.freshness import Outcome, freshness
-from regimewatch.tasks.settings import Settings
+from regimewatch.tasks.config import Settings
+from regimewatch.tasks.history.freshness import Outcome, freshness
 
 _GRACE = timedelta(hours=2)  # for a night to finish
 
@@ -22,7 +22,7 @@ class Status:
 
     last_run: Row
     overdue: bool
-    problems: list[runs.Problem]
+    problems: list[runs.RunProblem]
     sources: list[Outcome]
     watches: dict[str, int]  # how many have each outcome
     undelivered: list[outbox.Owed]
@@ -70,3 +70,16 @@ def _expected_since(settings: Settings) -> datetime:
     if "cron" in settings.schedule.model_fields_set:
         return settings.schedule.last_due(deadline)
     return deadline - timedelta(days=1)  # the owner's own cron line may say any hour
+
+
+def has_run_since(settings: Settings, due: datetime) -> bool:
+    """Whether a stored night began at or after that time, and was not one of a past date."""
+    if not settings.database.exists():
+        return False
+    with reading(settings.database) as db:
+        last = runs.last_run(db)
+    return (
+        last is not None
+        and last["started_at"].replace(tzinfo=UTC) >= due
+        and last["as_of"] >= due.astimezone(settings.schedule.timezone).date()
+    )

@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.problem import Nodes, Points, Problem
 from regimewatch.models.engine.recursion import Messages, Sweep, log_probability, partners
+from regimewatch.models.numerics.arithmetic import unchecked_log
 
 TILE = 128  # boundaries scored at once; every padded size is a multiple of it
 CHUNK = 8  # nodes that a tile meets at once; every band is a multiple of it
@@ -95,7 +95,7 @@ def _reach(problem: Problem, nodes: Nodes, sweep: Sweep, runs: Array, onward: bo
         none = jnp.full((CHUNK, layers, TILE), -jnp.inf)
         nothing = _Sum(jnp.full((layers, TILE), -1e300), jnp.zeros((layers, TILE)), none)
         peak, total, _ = jax.lax.fori_loop(first[tile], beyond[tile], meet, nothing).folded()
-        return jnp.where(total > 0, peak + log(total), -jnp.inf)
+        return jnp.where(total > 0, peak + unchecked_log(total), -jnp.inf)
 
     reached: Array = jax.lax.map(reach, jnp.arange(len(first)))
     return reached.swapaxes(0, 1).reshape(layers, -1)

@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import Messages, partners
+from regimewatch.models.numerics.arithmetic import unchecked_log
 
 MOST_REGIMES = 4096
 QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
@@ -102,7 +102,7 @@ def _gain(problem: Problem, edges: Array, owner: Array) -> Array:
     around = [(edges[:-2], edges[2:]), (edges[:-2], edges[1:-1]), (edges[1:-1], edges[2:])]
     whole, before, after = _scores(problem, around)[:, owner]
     apart = scores[2] + whole - jnp.where(here < at, from_here + before, to_here + after)
-    return to_here + from_here + log(1 - jnp.exp(jnp.fmin(apart, -1e-15)))
+    return to_here + from_here + unchecked_log(1 - jnp.exp(jnp.fmin(apart, -1e-15)))
 
 
 def _scores(problem: Problem, regimes: list[tuple[Array, Array]]) -> Array:

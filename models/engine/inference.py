@@ -6,7 +6,6 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.boundaries import Scores, score_boundaries
 from regimewatch.models.engine.decoding import best_changes, count_regimes, date_quantiles
 from regimewatch.models.engine.nodes import cut_cells, demand, place_nodes
@@ -19,6 +18,7 @@ from regimewatch.models.engine.recursion import (
     partners,
     sweep,
 )
+from regimewatch.models.numerics.arithmetic import unchecked_log
 
 TOLERANCE = 5e-4
 MARGIN = 1.1  # of the nodes over the demand for them
@@ -134,6 +134,6 @@ def _before_first_pass(problem: Problem, hint: Array) -> _Pass:
     zero, table = jnp.zeros((), int), jnp.zeros((count, band))
     nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
     nothing = Sweep(table, *jnp.zeros((2, max(layers, 1), count)))
-    scores = Scores(log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
+    scores = Scores(unchecked_log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
     number = (hint < 1).any().astype(int)
     return _Pass(number, zero, nodes, Messages(nothing, nothing), table, scores, jnp.inf + zero)

@@ -8,10 +8,10 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.engine.boundaries import Scores
 from regimewatch.models.engine.problem import Nodes, Problem
-from regimewatch.models.windows import window_sum
+from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.windows import window_sum
 
 EVERYWHERE = 14  # nodes spread evenly, whatever the posterior says
 SHORT_REGIME = 2e-3  # the probability from which both ends of a short regime are nodes
@@ -55,4 +55,6 @@ def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
     at = jax.ops.segment_min(first, cells, count, indices_are_sorted=True)
     at = jnp.minimum(at, rules.length).at[0].set(0)
     inner = (at > 0) & (at < rules.length)
-    return Nodes(at, jnp.where(inner, log(mass / relative[at]), -jnp.inf), inner.sum() + 1)
+    return Nodes(
+        at, jnp.where(inner, unchecked_log(mass / relative[at]), -jnp.inf), inner.sum() + 1
+    )

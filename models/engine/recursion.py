@@ -14,8 +14,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import logsumexp
 
-from regimewatch.models.arithmetic import log_add
 from regimewatch.models.engine.problem import Nodes, Problem
+from regimewatch.models.numerics.arithmetic import log_add
 
 GROUP = 16  # rows that share their columns, so that a regime may span a little less than the band
 

@@ -12,10 +12,10 @@ from jax import Array
 from jax.scipy.stats import norm
 
 from regimewatch.models.job import Job
-from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments, solve
-from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
-from regimewatch.models.spans import Spans, interval, ratio, standardized
-from regimewatch.models.windows import mean_or, shift
+from regimewatch.models.model import Description, Inputs, Model, Statistics, one_change_in
+from regimewatch.models.numerics.linear import Moments, noise_evidence, running_moments, solve
+from regimewatch.models.numerics.spans import Spans, interval, ratio, standardized
+from regimewatch.models.numerics.windows import mean_or, shift
 
 
 class Rows(NamedTuple):
@@ -59,3 +59,16 @@ def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Descr
     parameters |= {"mean": mean, "sigma": np.sqrt(variance)}
     log_likelihood = spans.normal_log_likelihood(residuals, 1e-12 * float(job.y.var()))
     return Description(parameters, spans.spread(mean), log_likelihood, size=3 * len(spans))
+
+
+MODEL = Model(
+    inputs,
+    statistics,
+    evidence,
+    describe,
+    sampler="ar1",
+    gradual=False,
+    estimate="Persistence",
+    quantity="persistence",
+    decimals=2,
+)

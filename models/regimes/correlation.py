@@ -1,28 +1,37 @@
-"""`correlation` of changes: each regime is one correlation, and nothing else may change.
+"""`correlation`: each regime is one correlation, and nothing else may change.
 
-Each series is divided by its local volatility, and far-out days weigh less, as under a Student
-distribution. The pair is then turned and scaled so that its overall correlation is 0: the sum
-and the difference of the two series have equal variance, until the correlation moves.
+Of levels, it is standardized `y` regressed on standardized `x`, told as Pearson's r.
+
+Of changes, each series is divided by its local volatility, and far-out days weigh less, as under a
+Student distribution. The pair is then turned and scaled so that its overall correlation is 0: the
+sum and the difference of the two series have equal variance, until the correlation moves.
 """
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.arithmetic import log
-from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.model import (
+from regimewatch.models.errors import FitError
+from regimewatch.models.job import Floats, Job, first_value
+from regimewatch.models.model import (
     RARER_IN_PAIRS,
+    Alerting,
+    Bar,
     Description,
     Inputs,
+    Model,
     Statistics,
     one_change_in,
 )
-from regimewatch.models.regimes.pearson import pearson
-from regimewatch.models.spans import Spans
-from regimewatch.models.windows import mean_or, robust_square, shift, totals, window_mean
+from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.pearson import pearson
+from regimewatch.models.numerics.spans import Spans, standardized
+from regimewatch.models.numerics.windows import mean_or, robust_square, shift, totals, window_mean
+from regimewatch.models.regimes import regression
 
 VOLATILITY_REACH = 30  # observations on each side
 TAILS = 6.0  # degrees of freedom
@@ -30,6 +39,10 @@ PRIOR_OBSERVATIONS = 6.0  # a regime's correlation is within 1 / sqrt(6) of the 
 # A change of exactly 0 may be a stale quote, which says nothing, or a rounded one, which says
 # much. At half weight, neither moves the correlation far as such days grow more common.
 TIE_WEIGHT = 0.5
+_GUESSED = {
+    "rate": "not always positive, so it is a rate: differences",
+    "price": "always positive, so it is taken as a price: log returns",
+}
 
 
 class Rows(NamedTuple):
@@ -88,7 +101,9 @@ def evidence(start: Rows, end: Rows) -> Array:
     """Laplace's approximation in Fisher's z, against a correlation equal to the overall one."""
     information = end.information - start.information + PRIOR_OBSERVATIONS
     r = (end.excess - start.excess) / information
-    return -0.5 * (information * log(1 - r**2) + log(information / PRIOR_OBSERVATIONS))
+    return -0.5 * (
+        information * unchecked_log(1 - r**2) + unchecked_log(information / PRIOR_OBSERVATIONS)
+    )
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
@@ -99,3 +114,75 @@ def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Descr
     # Of a bivariate normal, with both series standardized within each regime.
     terms = np.log(2 * np.pi) + 1 + 0.5 * np.log(np.maximum(1 - r**2, 1e-12))
     return Description(parameters, spans.spread(r), float(-spans.sum(used) @ terms), len(spans))
+
+
+def settle(job: Job) -> Job:
+    """Tell a price from a rate, where the caller has not."""
+    kinds, notes = [], list(job.notes)
+    given = job.options.kinds or (None, None)
+    for values, label, kind in zip((job.y, job.x), job.labels, given, strict=True):
+        wrong = np.asarray(values) <= 0
+        if kind == "price" and wrong.any():
+            raise FitError(
+                f"A price must be above 0, but {label} is "
+                f'{first_value(job.index, np.asarray(values), wrong)}. Give it the kind "rate" to '
+                "use its differences."
+            )
+        kinds.append(kind or ("rate" if wrong.any() else "price"))
+        if not kind:
+            notes.append(f"{label} is {_GUESSED[kinds[-1]]} are used.")
+    return replace(job, options=replace(job.options, kinds=(kinds[0], kinds[1])), notes=(*notes,))
+
+
+def level_inputs(job: Job) -> Inputs:
+    """As for a regression, except that volatility is no change at any persistence."""
+    flavour = regression.Flavour(job.options.errors == "ar1", scaled_from=0.0)
+    return regression.inputs(job)._replace(flavour=flavour)
+
+
+def describe_levels(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
+    assert job.x is not None
+    y, x, persistent = standardized(job.y), standardized(job.x), job.options.errors == "ar1"
+    lines = regression.describe_lines(y, x, spans, persistent=persistent)
+    return as_correlations(lines, y, x, spans, persistent=persistent)
+
+
+def as_correlations(
+    lines: Description, y: Floats, x: Floats, spans: Spans, *, persistent: bool
+) -> Description:
+    """Lines through standardized levels, with Pearson's r as their estimate."""
+    parameters = pearson(y, x, np.ones(len(y)), spans, persistent=persistent)
+    parameters["slope"] = lines.parameters["estimate"]
+    parameters |= {name: lines.parameters[name] for name in ("intercept", "sigma")}
+    return lines._replace(parameters=parameters, fitted=spans.spread(parameters["estimate"]))
+
+
+_correlation = partial(
+    Model,
+    paired=True,
+    sizes="correlation",
+    estimate="Correlation",
+    decimals=2,
+    alerting=Alerting(Bar(0.9), Bar(0.9), news_days=730, slack_days=60),
+)
+OF_LEVELS = _correlation(
+    level_inputs,
+    regression.statistics,
+    regression.evidence,
+    describe_levels,
+    sampler="correlation",
+    caveat="This is the correlation of levels: whether the two were high at the same times "
+    "within a regime. Unrelated series that both drift often score high, so it describes an era "
+    "and is no evidence of a link. The correlation of changes tests for one.",
+)
+MODEL = _correlation(
+    inputs,
+    statistics,
+    evidence,
+    describe,
+    settle=settle,
+    by_basis={"levels": OF_LEVELS},
+    caveat="This is the correlation of changes: whether the two move together from one "
+    "observation to the next. It says nothing of where they drift over months, or of what causes "
+    "what.",
+)

@@ -17,22 +17,26 @@ from jax import Array
 from scipy.linalg.lapack import dptsv
 from scipy.special import ndtri
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.model import (
+from regimewatch.models.model import (
     FEWEST_PER_CHANGE,
+    Alerting,
+    Bar,
     Description,
     Inputs,
+    Model,
     Statistics,
     one_change_in,
+    require_counts,
 )
-from regimewatch.models.spans import TAIL, Spans, ratio
+from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.spans import TAIL, Spans, ratio
+from regimewatch.models.numerics.windows import mean_or, window_mean
 from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
 from regimewatch.models.traffic.scale import compress, expand, gain
-from regimewatch.models.windows import mean_or, window_mean
 
 
 class Candidate(NamedTuple):
@@ -114,7 +118,7 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     usual = 1 / jnp.clip(
         jnp.sum(~jnp.isnan(periods)), FEWEST_PER_CHANGE, cadence.periods_per_change
     )
-    return log(1 + odds / usual)
+    return unchecked_log(1 + odds / usual)
 
 
 def _trifling(rows: kalman.Rows, y: Array) -> Array:
@@ -178,3 +182,19 @@ def _smooth(y: Floats, precision: Floats, walk: Floats, spans: Spans) -> Floats:
     centred = spans.centre(y, precision)
     level: Floats = y - centred + dptsv(diagonal, -tie, precision * centred)[2]
     return level
+
+
+MODEL = Model(
+    inputs,
+    statistics,
+    evidence,
+    describe,
+    # Tools that sample or model their traffic report fractions, which are counts enough.
+    settle=lambda job: require_counts(job, job.y < 0),
+    combine="sum",
+    sampler="counts",
+    sizes="relative",
+    drifts=True,
+    # A fall in traffic is urgent, while a rise is more often a burst that passes.
+    alerting=Alerting(Bar(0.75, 3, small=0.2), Bar(0.9, 7, small=0.25), wary_of_bumps=True),
+)

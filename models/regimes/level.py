@@ -12,12 +12,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.arithmetic import log, log_add
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments
-from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
-from regimewatch.models.spans import Spans, interval, ratio, standardized
-from regimewatch.models.windows import local_square, robust_square, running_median, shift
+from regimewatch.models.model import Description, Inputs, Model, Statistics, one_change_in
+from regimewatch.models.numerics.arithmetic import log_add, unchecked_log
+from regimewatch.models.numerics.linear import Moments, noise_evidence, running_moments
+from regimewatch.models.numerics.spans import Spans, interval, ratio, standardized
+from regimewatch.models.numerics.windows import local_square, robust_square, running_median, shift
 
 # A series whose slow movement dwarfs its noise counts as at least so many independent values.
 FEWEST_INDEPENDENT = 130
@@ -69,7 +69,7 @@ def _evidences(sums: Moments, scale: Array) -> tuple[Array, Array]:
     spread = jnp.maximum(sums.xx - sums.cx**2 / weight, 1e-12)
     rise = (sums.xy - sums.cx * sums.cy / weight) ** 2 / spread
     linear = jnp.maximum(flat - shrink * rise, 0.0)
-    occam = -0.5 * log(1 + weight / scale)
+    occam = -0.5 * unchecked_log(1 + weight / scale)
     return (
         occam + noise_evidence(sums.n, flat, scale),
         2 * occam + noise_evidence(sums.n, linear, scale),
@@ -130,3 +130,6 @@ def describe(job: Job, spans: Spans, extras: Floats, candidate: int) -> Descript
 def _time(job: Job) -> Floats:
     """Rows of the input, so that a missing value leaves a gap in a line."""
     return standardized(job.rows.astype(float))
+
+
+MODEL = Model(inputs, statistics, evidence, describe, drifts=True)

@@ -7,11 +7,18 @@ import numpy as np
 from jax import Array
 from scipy import special
 
-from regimewatch.models.arithmetic import log, log_gamma
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.model import Description, Inputs, Statistics, one_change_in
-from regimewatch.models.spans import TAIL, Spans
-from regimewatch.models.windows import totals
+from regimewatch.models.model import (
+    Description,
+    Inputs,
+    Model,
+    Statistics,
+    one_change_in,
+    require_counts,
+)
+from regimewatch.models.numerics.arithmetic import log_gamma, unchecked_log
+from regimewatch.models.numerics.spans import TAIL, Spans
+from regimewatch.models.numerics.windows import totals
 
 
 class Rows(NamedTuple):
@@ -39,7 +46,7 @@ def evidence(start: Rows, end: Rows) -> Array:
     # Less the sum of log y!, which every segmentation shares.
     shape = 1 + end.events - start.events
     exposure = start.exposure + end.periods - start.periods
-    return log(start.exposure) + log_gamma(shape) - shape * log(exposure)
+    return unchecked_log(start.exposure) + log_gamma(shape) - shape * unchecked_log(exposure)
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
@@ -58,3 +65,14 @@ def describe_rates(job: Job, spans: Spans, shape: Floats, exposure: Floats) -> D
     }
     terms = special.xlogy(job.y, fitted) - fitted - special.gammaln(job.y + 1)
     return Description(parameters, fitted, float(terms.sum()), size=len(spans))
+
+
+MODEL = Model(
+    inputs,
+    statistics,
+    evidence,
+    describe,
+    settle=lambda job: require_counts(job, (job.y < 0) | (job.y != np.rint(job.y))),
+    combine="sum",
+    sizes="relative",
+)

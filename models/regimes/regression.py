@@ -11,18 +11,19 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.arithmetic import log
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.regimes.linear import Moments, noise_evidence, running_moments, solve
-from regimewatch.models.regimes.model import (
+from regimewatch.models.model import (
     RARER_IN_PAIRS,
     Description,
     Inputs,
+    Model,
     Statistics,
     one_change_in,
 )
-from regimewatch.models.spans import Spans, explained, interval, ratio, standardized
-from regimewatch.models.windows import mean_or, shift, totals, window_mean, window_sum
+from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.linear import Moments, noise_evidence, running_moments, solve
+from regimewatch.models.numerics.spans import Spans, explained, interval, ratio, standardized
+from regimewatch.models.numerics.windows import mean_or, shift, totals, window_mean, window_sum
 
 PERSISTENCE = (0.0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 1.0)
 WANDERING = 0.8  # the persistence from which errors are divided by their local volatility
@@ -68,7 +69,7 @@ def statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
         # The variance of a difference of AR(1) errors is 2 / (1 + rho) times the innovations'.
         weight = jnp.where(scaled, (_local_variance(y, x) * (1 + rho) / 2) ** -0.5, 1.0)
         c, x, y = (weight * (values - rho * shift(values, 1)) for values in (c, x, y))
-    log_scale = totals(jnp.where(jnp.isnan(y), 0.0, log(weight)))
+    log_scale = totals(jnp.where(jnp.isnan(y), 0.0, unchecked_log(weight)))
     sums = running_moments(jnp.ones_like(weight), c, x, y * jnp.ones_like(weight))
     return Statistics(Rows(sums, log_scale, scaled))
 
@@ -122,3 +123,15 @@ def describe_lines(y: Floats, x: Floats, spans: Spans, *, persistent: bool) -> D
         size=3 * len(spans),
         r_squared=explained(y, residuals),
     )
+
+
+MODEL = Model(
+    inputs,
+    statistics,
+    evidence,
+    describe,
+    paired=True,
+    sampler="regression",
+    estimate="Slope",
+    quantity="slope",
+)

@@ -7,8 +7,8 @@ import numpy as np
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
 from regimewatch.models.options import Initial
-from regimewatch.models.refining import exact_stands, label, moved
 from regimewatch.models.sampling.first_value import PARAMETERS, disagreement, has_noise, sample_both
+from regimewatch.models.sampling.refining import exact_stands, label, moved
 from regimewatch.models.sampling.runner import estimates, worst
 
 _SUFFIXES: dict[Initial, str] = {"conditional": "", "stationary": "_stationary"}

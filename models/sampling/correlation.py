@@ -3,11 +3,11 @@
 import numpy as np
 
 from regimewatch.models.fit import Fit
-from regimewatch.models.regimes.model import Description
-from regimewatch.models.regimes.pearson import pearson
+from regimewatch.models.model import Description
+from regimewatch.models.numerics.spans import standardized
+from regimewatch.models.regimes.correlation import as_correlations
 from regimewatch.models.sampling.gradual import Blended, Series, soften
 from regimewatch.models.sampling.regression import describe_lines
-from regimewatch.models.spans import standardized
 
 
 def refine(exact: Fit) -> Fit:
@@ -18,10 +18,6 @@ def refine(exact: Fit) -> Fit:
 
     def describe(blended: Blended) -> Description:
         lines = describe_lines(y, blended)
-        parameters = pearson(y, x, ones, blended.spans, persistent=persistent)
-        parameters["slope"] = lines.parameters["estimate"]
-        parameters |= {name: lines.parameters[name] for name in ("intercept", "sigma")}
-        fitted = blended.spans.spread(parameters["estimate"])
-        return lines._replace(parameters=parameters, fitted=fitted)
+        return as_correlations(lines, y, x, blended.spans, persistent=persistent)
 
     return soften(exact, Series(y, x, ones, persistent), describe)

@@ -13,15 +13,15 @@ import jax
 import numpy as np
 
 from regimewatch.models.errors import FitError
-from regimewatch.models.exact import fit_exact
+from regimewatch.models.exact.fits import fit_exact
+from regimewatch.models.exact.queries import padded_size
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.programs import program
-from regimewatch.models.queries import padded_size
+from regimewatch.models.model import Description, Inputs
+from regimewatch.models.numerics.spans import ratio
 from regimewatch.models.regimes import counts
-from regimewatch.models.regimes.model import Description, Inputs
+from regimewatch.models.runtime.programs import program
 from regimewatch.models.sampling.gradual import Blended, Series, soften
-from regimewatch.models.spans import ratio
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.outliers import OUTLYING

@@ -8,19 +8,19 @@ import jax
 import numpy as np
 from scipy.special import logit
 
-from regimewatch.models.catalog import model_for
 from regimewatch.models.errors import FitError
-from regimewatch.models.exact import fit_measures
+from regimewatch.models.exact.fits import fit_measures
+from regimewatch.models.exact.queries import padded_size
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Floats
-from regimewatch.models.programs import program
-from regimewatch.models.queries import padded_size
-from regimewatch.models.refining import exact_stands, moved
-from regimewatch.models.regimes.model import Description
+from regimewatch.models.model import Description
+from regimewatch.models.numerics.spans import Spans, standardized
+from regimewatch.models.regimes import model_for
+from regimewatch.models.runtime.programs import program
 from regimewatch.models.sampling import blend, transitions
 from regimewatch.models.sampling.chains import Start
+from regimewatch.models.sampling.refining import exact_stands, moved
 from regimewatch.models.sampling.runner import estimates, sample
-from regimewatch.models.spans import Spans, standardized
 
 # The time grows with both. At these limits a fit takes minutes.
 MOST_REGIMES = 20

@@ -6,10 +6,10 @@ import numpy as np
 
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Floats
-from regimewatch.models.regimes.model import Description
+from regimewatch.models.model import Description
+from regimewatch.models.numerics.spans import explained
 from regimewatch.models.sampling.gradual import Blended, Series, soften
 from regimewatch.models.sampling.runner import estimates
-from regimewatch.models.spans import explained
 
 
 def refine(exact: Fit) -> Fit:

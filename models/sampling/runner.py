@@ -11,9 +11,9 @@ import numpyro
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 
 from regimewatch.models.job import Floats
-from regimewatch.models.programs import program
+from regimewatch.models.numerics.spans import TAIL
+from regimewatch.models.runtime.programs import program
 from regimewatch.models.sampling.chains import CHAINS, DRAWS, Effort, Start, run_chains
-from regimewatch.models.spans import TAIL
 
 EFFORTS = (Effort(0.8, 1, 1), Effort(0.9, 4, 8))
 MOST_R_HAT = 1.02

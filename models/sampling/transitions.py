@@ -7,9 +7,9 @@ import numpy as np
 
 from regimewatch.models.fit import Change
 from regimewatch.models.job import Floats, Job
-from regimewatch.models.refining import label
+from regimewatch.models.numerics.spans import Spans
+from regimewatch.models.sampling.refining import label
 from regimewatch.models.sampling.runner import estimates
-from regimewatch.models.spans import Spans
 
 # A sigmoid of sharpness k passes from 10% to 90% in RISE / k observations.
 RISE = 2 * float(np.log(9))

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from regimewatch.models.job import Ints, Job
+from regimewatch.models.periods import DAYS, Spacing, period_lasting
 
-DAYS_IN_YEAR = 365.25
+LONGEST_CYCLE = 100  # periods in a day
 SPARSEST = 8  # periods for each observation, beyond which dates are too irregular to use
 
 
@@ -21,30 +21,40 @@ class Cadence(NamedTuple):
     periods_per_change: int  # a priori
 
 
-DAILY = Cadence(7, DAYS_IN_YEAR, 6, 14, 1000)
-_BY_DAYS = (  # the typical gap between observations in days, from the longest
-    (365.25, Cadence(1, 0, 2, 2, 100)),
-    (91.31, Cadence(1, 4, 2, 2, 100)),
-    (30.44, Cadence(1, 12, 2, 2, 100)),
-    (7.0, Cadence(1, DAYS_IN_YEAR / 7, 2, 4, 300)),
-    (1.0, DAILY),
-    (1 / 24, Cadence(24, 0, 6, 14, 5000)),
-)
+DAILY = Cadence(7, DAYS["year"], 6, 14, 1000)
+HOURLY = Cadence(24, 0, 6, 14, 5000)
+LONGER = {
+    "week": Cadence(1, DAYS["year"] / 7, 2, 4, 300),
+    "month": Cadence(1, 12, 2, 2, 100),
+    "quarter": Cadence(1, 4, 2, 2, 100),
+    "year": Cadence(1, 0, 2, 2, 100),
+}
 
 
 def lay_out(job: Job) -> tuple[Ints, Cadence]:
     """Each observation's period, counted from the first, and the cadence."""
-    if isinstance(job.index, pd.DatetimeIndex) and len(job.index) > 1:
-        stamps = job.index.tz_localize(None).to_numpy()
-        days = (stamps - stamps[0]) / np.timedelta64(1, "D")
-        gap = np.diff(days).min()
-        for period, cadence in _BY_DAYS:
-            if not 0.9 * period <= gap <= 1.1 * period:
-                continue
-            slots = np.rint(days / period).astype(np.int64)
-            if slots[-1] < SPARSEST * len(slots) and np.diff(slots).all():
-                return slots, cadence if days[-1] > DAYS_IN_YEAR else cadence._replace(year=0)
-    # Undated rows may well be days. A weekly cycle that is not there is estimated as none.
-    slots = job.rows - job.rows[0]
-    regular = slots[-1] < SPARSEST * len(slots) and (np.diff(slots) > 0).all()
-    return slots if regular else np.arange(len(slots)), DAILY._replace(year=0)
+    order = np.arange(len(job.y))
+    if job.spacing is None:
+        # Undated rows may well be days. A weekly cycle that is not there is estimated as none.
+        slots = job.rows - job.rows[0]
+        regular = slots[-1] < SPARSEST * len(slots) and (np.diff(slots) > 0).all()
+        return slots if regular else order, DAILY._replace(year=0)
+    stamps = job.index.tz_localize(None).to_numpy()
+    days = (stamps - stamps[0]) / np.timedelta64(1, "D")
+    step, cadence = _cadence(job.spacing)
+    # A date off the grid takes the next free period.
+    slots = np.maximum.accumulate(np.rint(days / step).astype(np.int64) - order) + order
+    if slots[-1] >= SPARSEST * len(slots):
+        return order, cadence._replace(cycle=1, year=0)
+    return slots, cadence if days[-1] > DAYS["year"] else cadence._replace(year=0)
+
+
+def _cadence(spacing: Spacing) -> tuple[float, Cadence]:
+    """The days in one period of the grid, and the cadence on it."""
+    period, days = period_lasting(spacing.days), spacing.days
+    if days < 1:
+        return days, HOURLY._replace(cycle=round(1 / days) if days * LONGEST_CYCLE > 1 else 1)
+    if period == "day":
+        return 1, DAILY
+    year = LONGER[period].year / round(days / DAYS[period]) if period == spacing.period else 0
+    return days, LONGER[period]._replace(year=year if year >= 4 else 0)

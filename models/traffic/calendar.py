@@ -8,16 +8,17 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.traffic.growth import fit_rises
-from regimewatch.models.windows import (
+from regimewatch.models.numerics.windows import (
     last_present,
     mean_or,
     middle_values,
     robust_square,
     running_median,
     shift,
+    where_seen,
     window_mean,
 )
+from regimewatch.models.traffic.growth import fit_rises
 
 TWO_YEARS, THREE_YEARS = 1.9, 2.9  # near enough
 
@@ -49,12 +50,13 @@ def calendar_effect(y: Array, line: Array, year: float) -> tuple[Array, Array, A
 
 def _events(passing: Array, year: float, run: int) -> Array:
     """Dips and peaks of less than a month that recur, such as Christmas."""
+    near = run // 4
     # The median first, or two chance spikes a year apart would make a holiday.
-    passing = window_mean(running_median(passing, run // 4), run // 4, run // 4) + 0 * passing
+    passing = where_seen(window_mean(running_median(passing, near), near, near), passing)
     agreed, years = _consensus(passing, year)
     # Keep what stands out from the years' disagreement, on its own days or over a longer run.
     both = jnp.stack([agreed, passing - agreed])
-    agreed_by, scatter = jnp.stack([both, window_mean(both, run, run) + 0 * both], axis=1)
+    agreed_by, scatter = jnp.stack([both, where_seen(window_mean(both, run, run), both)], axis=1)
     chance = 2 * robust_square(scatter)[:, None] / jnp.maximum(years, 3) + 1e-12
     bar = jnp.maximum(10 / jnp.maximum(years, 2), 2.5)
     return agreed * jnp.clip((agreed_by**2 / chance).max(axis=0) / bar - 1, 0.0, 1.0)
@@ -63,7 +65,7 @@ def _events(passing: Array, year: float, run: int) -> Array:
 def _terms(y: Array, median: Array, year: float) -> Array:
     """Seasons of any shape, on which three or more years can vote."""
     half_year, week = round(year / 2), _month(year) // 8
-    rest = (window_mean(y, week, week) + median) / 2 + 0 * y
+    rest = where_seen((window_mean(y, week, week) + median) / 2, y)
     # Near either end, the nearest whole year stands in for the year around a date.
     middle = jnp.clip(jnp.arange(len(y)), half_year, last_present(y) - half_year + 1)
     rest -= window_mean(rest, half_year, half_year - 1)[middle]
@@ -84,7 +86,7 @@ def _tilt_and_wave(y: Array, line: Array, year: float) -> tuple[Array, Array]:
     blend = fit_rises(y, jnp.vstack([line, waves]), reach).blend * (
         last_present(y) > TWO_YEARS * year
     )
-    trust = _agreement(window_mean(y, reach, reach) + 0 * y, year)
+    trust = _agreement(where_seen(window_mean(y, reach, reach), y), year)
     return blend[0] * line, trust * (blend[1:] @ waves)
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.numerics.windows import mean_or, shift, where_seen, window_mean
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.calendar import calendar_effect
 from regimewatch.models.traffic.growth import growth_effect
 from regimewatch.models.traffic.noise import estimate_noise
 from regimewatch.models.traffic.scale import gain
 from regimewatch.models.traffic.weekdays import weekday_effect
-from regimewatch.models.windows import mean_or, shift, window_mean
 
 
 class Cleaned(NamedTuple):
@@ -37,7 +37,7 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     # Growth, seasons and drift multiply the count, so there is none of them while it is 0.
     response = gain(window_mean(grid, cadence.spike, cadence.spike))
     tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
-    response /= mean_or(response + 0 * tracked, 1.0)
+    response /= mean_or(where_seen(response, tracked), 1.0)
     line = jnp.cumsum(response) / (26 * cadence.spike)  # in years, roughly
     growth = growth_effect(tracked, line, cadence.spike)
     calendar = calendar_effect(tracked - growth, line, cadence.year)
@@ -46,7 +46,7 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     noise = estimate_noise(grid - weekday - events - season, weekday + events + season, cadence)
     wide = noise.variance + noise.outlying + calendar_variance
     rho = noise.persistence
-    long_run = mean_or(noise.variance + 0 * tracked, 1.0) * (1 + rho) / (1 - rho)
+    long_run = mean_or(where_seen(noise.variance, tracked), 1.0) * (1 + rho) / (1 - rho)
     walk = long_run * (response**2 + 1e-4)
     by_period = jnp.stack(
         [noise.variance, wide, weekday, events + season + growth, growth, season, walk]

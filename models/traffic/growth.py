@@ -7,8 +7,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.scipy.sparse.linalg import cg
 
+from regimewatch.models.numerics.windows import robust_square, shift, where_seen, window_mean
 from regimewatch.models.traffic.scale import gain
-from regimewatch.models.windows import robust_square, shift, window_mean
 
 SMALL_STEP = 0.18  # in logs
 
@@ -23,7 +23,7 @@ class Rises(NamedTuple):
 
 def fit_rises(y: Array, shapes: Array, reach: int) -> Rises:
     """Fit the rows of `shapes` to `y`, with windows that extend `reach` to each side."""
-    means = window_mean(jnp.vstack([y, shapes + 0 * y]), reach, reach) + 0 * y
+    means = where_seen(window_mean(jnp.vstack([y, where_seen(shapes, y)]), reach, reach), y)
     rises = means - shift(means, 2 * reach + 1)
     seen = ~jnp.isnan(rises[0])
     rise, expected = jnp.nan_to_num(rises[0]), jnp.nan_to_num(rises[1:])
@@ -45,7 +45,7 @@ def growth_effect(y: Array, line: Array, reach: int) -> Array:
     """The multiple of `line` that fits `y`, with a new level after each likely step."""
     lag = 2 * reach + 1
     _, stray, spread = fit_rises(y, line[None], reach)
-    mean = window_mean(y, reach, reach) + 0 * y
+    mean = where_seen(window_mean(y, reach, reach), y)
     # Several steps inflate the spread of the rises, but not the noise within a window.
     noise = robust_square(y - mean)
     bar = jnp.minimum(8 * spread, jnp.maximum(35 * noise / lag, (SMALL_STEP * gain(mean)) ** 2))

@@ -11,10 +11,10 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.arithmetic import log
-from regimewatch.models.device import unrolling
+from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.windows import shift, totals
+from regimewatch.models.runtime.device import unrolling
 from regimewatch.models.traffic.cleaning import Cleaned
-from regimewatch.models.windows import shift, totals
 
 LOG_LEVEL_RANGE = 1.0  # the log of the width of a new level's flat prior
 
@@ -57,12 +57,12 @@ def filter_rows(cleaned: Cleaned, y: Array, walks: Array) -> Rows:
     kept = 1 / (1 + doubt * precision)
     level = _recur(kept, (1 - kept) * whitened, y[:, 0])
     innovation, weight = whitened - shift(level, 1, 0.0), precision * kept
-    density = -0.5 * (log(2 * jnp.pi * spread / kept) + weight * innovation**2)
+    density = -0.5 * (unchecked_log(2 * jnp.pi * spread / kept) + weight * innovation**2)
     here = Sums(
         log_likelihood=totals(jnp.where(seen, density, 0.0)),
         score=_recur(kept, weight * innovation, 0 * each, reverse=True),
         information=_recur(kept**2, weight, 0 * each, reverse=True),
-        memory=totals(log(kept)),
+        memory=totals(unchecked_log(kept)),
     )
     return Rows(
         here,
@@ -90,5 +90,5 @@ def evidence(start: Rows, end: Rows) -> Array:
     information = first.information - remaining**2 * beyond.information
     widened = 1 + start.offset_variance * information
     shifted = start.offset * (2 * score - start.offset * information)
-    fit = (shifted + start.offset_variance * score**2) / widened - log(widened)
+    fit = (shifted + start.offset_variance * score**2) / widened - unchecked_log(widened)
     return beyond.log_likelihood - first.log_likelihood + fit / 2 - LOG_LEVEL_RANGE

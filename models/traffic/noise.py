@@ -7,17 +7,18 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.traffic.cadence import Cadence
-from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
-from regimewatch.models.traffic.scale import gain, poisson_variance
-from regimewatch.models.windows import (
+from regimewatch.models.numerics.windows import (
     local_square,
     mean_or,
     robust_square,
     running_median,
     shift,
+    where_seen,
     window_mean,
 )
+from regimewatch.models.traffic.cadence import Cadence
+from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
+from regimewatch.models.traffic.scale import gain, poisson_variance
 
 LEAST_NOISE = 0.01  # no count is steadier than this share of itself
 ERA = 28  # periods on each side from which the local noise is taken
@@ -31,7 +32,7 @@ class Noise(NamedTuple):
 
 def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     """The noise in `y`, from which `season` has been taken out."""
-    level = running_median(y, cadence.dip) + 0 * y
+    level = where_seen(running_median(y, cadence.dip), y)
     # The median of very small counts is 0 by chance, and their mean is blurred at a step.
     levels = jnp.stack([level, window_mean(y, ERA // 2, ERA // 2)]) + season
     floor = poisson_variance(levels).max(axis=0) + LEAST_NOISE**2
@@ -43,7 +44,7 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
 
     # Half a squared step measures the variance times (1 - persistence).
     share = gain(level + season) ** 2
-    extra = mean_or(step**2 / 2 - floor, 0.0) / (mean_or(share + 0 * step, 0.0) + 1e-9)
+    extra = mean_or(step**2 / 2 - floor, 0.0) / (mean_or(where_seen(share, step), 0.0) + 1e-9)
     expected = floor + jnp.maximum(extra, 0.0) * share
     short_run = expected * _era_factor(step**2 / 2 / expected)
     persistence, scale = _persistence(step / jnp.sqrt(short_run))
@@ -64,7 +65,7 @@ def _era_factor(squares: Array) -> Array:
     overall = mean_or(squares, 1.0) + 0.01
     behind = window_mean(squares, ERA, 0, overall, strength=3.0)
     ahead = shift(window_mean(squares, 0, ERA, overall, strength=3.0), -1, 1.0)
-    sides = jnp.log(jnp.maximum(jnp.stack([behind, ahead]), 0.05) / overall) + 0 * squares
+    sides = where_seen(jnp.log(jnp.maximum(jnp.stack([behind, ahead]), 0.05) / overall), squares)
     # Chance alone gives the log of such a mean a variance of about 3 / ERA.
     trust = jnp.clip(1 - 1.5 * (3 / ERA) / (mean_or(sides.ravel() ** 2, 0.0) + 1e-9), 0.0, 1.0)
     noisier = jnp.log(jnp.maximum(jnp.maximum(behind, ahead), 0.05) / overall)

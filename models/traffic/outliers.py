@@ -4,9 +4,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.device import unrolling
+from regimewatch.models.numerics.windows import neighbours, running_median, shift
+from regimewatch.models.runtime.device import unrolling
 from regimewatch.models.traffic.cadence import Cadence
-from regimewatch.models.windows import neighbours, running_median, shift
 
 OUTLYING = 3.0  # standard deviations from the level
 BURST = 1.5  # the same for brief rises, which real traffic is full of,

@@ -3,14 +3,15 @@
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.traffic.scale import gain
-from regimewatch.models.windows import (
+from regimewatch.models.numerics.windows import (
     mean_or,
     robust_square,
     running_median,
+    where_seen,
     window_mean,
     window_sum,
 )
+from regimewatch.models.traffic.scale import gain
 
 NEARBY_CYCLES = 6  # on each side, from which the local pattern is taken
 
@@ -26,7 +27,7 @@ def weekday_effect(y: Array, cycle: int, dip: int) -> Array:
     average = over_cycle(y)
     rough = _factors(y - average, gain(average), cycle)
     level = running_median(y - rough * gain(average), dip)
-    scale = jnp.where(jnp.isnan(y), jnp.nan, gain(level))
+    scale = where_seen(gain(level), y)
 
     # The moving average smeared steps and spikes into those factors: the median does not.
     rest = _tamed(y - level - rough * scale)
@@ -41,7 +42,8 @@ def weekday_effect(y: Array, cycle: int, dip: int) -> Array:
 def _factors(deviation: Array, scale: Array, cycle: int) -> Array:
     """The log factor of each period's weekday, by a regression that outliers hardly move."""
     size = len(deviation)
-    deviation, scale = _by_weekday(deviation, cycle), _by_weekday(scale + 0 * deviation, cycle)
+    scale = _by_weekday(where_seen(scale, deviation), cycle)
+    deviation = _by_weekday(deviation, cycle)
     factor = jnp.zeros((cycle, 1))
     for tame in (lambda rest: rest, _tamed, _tamed):
         rest = tame((deviation - factor * scale).ravel()).reshape(cycle, -1)
@@ -56,7 +58,7 @@ def _local_pattern(rest: Array, cycle: int) -> Array:
     table = _by_weekday(rest, cycle)
     own = jnp.stack([jnp.nan_to_num(table), ~jnp.isnan(table)])
     total, count = window_sum(own, NEARBY_CYCLES, NEARBY_CYCLES) - own
-    others = _by_date(total / jnp.maximum(count, NEARBY_CYCLES), len(rest)) + 0 * rest
+    others = where_seen(_by_date(total / jnp.maximum(count, NEARBY_CYCLES), len(rest)), rest)
     power = jnp.nansum(others**2) + 1e-12
     error = jnp.sqrt(mean_or(rest**2, 0.0) / power)
     return others * jnp.clip(jnp.nansum(others * rest) / power - error, 0.0, 1.0)

@@ -1,6 +1,6 @@
 """`detect` and `detect_many`."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,48 +8,22 @@ import pandas as pd
 from regimewatch.api.result import Result
 from regimewatch.models.errors import FitError
 from regimewatch.models.fitting import fit_many
-from regimewatch.models.options import Basis, Errors, Kind, Method, ModelName, Options
-from regimewatch.tasks.standardize import prepare
+from regimewatch.models.options import Options
+from regimewatch.tasks.prepare.jobs import prepare
 
 
-def detect(
-    y: Any,
-    x: Any = None,
-    *,
-    model: ModelName | None = None,
-    basis: Basis = "changes",
-    kinds: tuple[Kind | None, Kind | None] | None = None,
-    errors: Errors = "ar1",
-    blocks: int | None = None,
-    breaks: Sequence[Any] | None = None,
-    min_length: int | None = None,
-    method: Method = "exact",
-    sharpness: float | None = None,
-    seed: int = 0,
-) -> Result:
+def detect(y: Any, x: Any = None, **options: Any) -> Result:
     """Find the regimes of `y`, or of its relation to `x`.
 
     Args:
         y: A pandas Series, dated or not, or an array. Missing values are left out.
         x: A second series, for `correlation` and `regression`.
-        model: Unset: `correlation` with `x`, `counts` for non-negative integers, else `level`.
-        basis: Whether `correlation` is of the series' `changes` or of their `levels`.
-        kinds: Whether `y` and `x` are each a `price` (log returns) or a `rate` (differences).
-        errors: `ar1` allows for persistent residuals in a regression; `independent` does not.
-        blocks: Show exactly this many regimes.
-        breaks: Show the regimes that start at these dates or positions.
-        min_length: The fewest observations in a regime.
-        method: `exact`, `nuts` (gradual transitions) or `variational` (Poisson, two blocks).
-        sharpness: For `nuts`, the steepness of a transition. Unset, it is learned.
-        seed: For `nuts`.
+        options: The fields of `Options`, such as `model`, `basis`, `blocks` and `method`.
 
     Raises:
         ValueError: The data or the options allow no fit. The message says why.
     """
-    options = Options(
-        model, basis, kinds, errors, blocks, breaks, min_length, method, sharpness, seed
-    )
-    (fit,) = fit_many([prepare(y, x, options)])
+    (fit,) = fit_many([prepare(y, x, Options(**options))])
     if isinstance(fit, FitError):
         raise fit
     return Result.of(fit)

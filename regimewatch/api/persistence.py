@@ -11,7 +11,7 @@ from regimewatch.models.job import Floats, Job
 from regimewatch.models.options import Initial, Options, one_of
 from regimewatch.models.sampling import first_value
 from regimewatch.models.sampling.runner import estimates, mixing, worst
-from regimewatch.tasks.standardize import prepare
+from regimewatch.tasks.prepare.jobs import prepare
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,7 +58,7 @@ class AR1Posterior(pd.DataFrame):  # type: ignore[misc]
         """Draw the posteriors under both assumptions in a new pyplot figure."""
         from matplotlib import pyplot
 
-        from regimewatch.tasks.persistence_chart import draw
+        from regimewatch.tasks.present.persistence_chart import draw
 
         return draw(pyplot.figure(), {initial: run.draws for initial, run in self._runs.items()})
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from regimewatch.tasks.files.options import ReadOptions
-from regimewatch.tasks.files.read import read_file
+from regimewatch.tasks.reader.options import ReadOptions
+from regimewatch.tasks.reader.read import read_file
 
 
 def read_series(

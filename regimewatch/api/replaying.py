@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
-from regimewatch.tasks.alerts.replay_series import replay_series
-from regimewatch.tasks.alerts.settings import thresholds
+from regimewatch.models.regimes import checked
+from regimewatch.tasks.replay import replay_series
+from regimewatch.tasks.settings.alerts import thresholds
 
 
 def replay(
@@ -41,7 +43,9 @@ def replay(
     """
     wanted = thresholds(direction=direction, min_size=min_size, min_probability=min_probability)
     series = [page for _, page in y.items()] if isinstance(y, pd.DataFrame) else [y]
-    replayed = replay_series(series, x, start, end, Options(**options), wanted, site="the table")
+    replayed = replay_series(
+        series, x, start, end, checked(Options(**options)), wanted, site="the table"
+    )
     for error in replayed.errors.values():
-        raise error
+        raise FitError(error)
     return replayed.table()

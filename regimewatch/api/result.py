@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
-from regimewatch.models.comparison import compare_blocks
+from regimewatch.models.exact.comparison import compare_blocks
 from regimewatch.models.fit import Fit
-from regimewatch.tasks.summary import regime_table, remarks, summarize
-from regimewatch.tasks.timeline import Timeline
+from regimewatch.tasks.present.summary import regime_table, remarks, summarize
+from regimewatch.tasks.present.timeline import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,7 +37,7 @@ class Result(Fit):
         """Draw the data, its regimes and the change probability in a new pyplot figure."""
         from matplotlib import pyplot
 
-        from regimewatch.tasks.chart import draw
+        from regimewatch.tasks.present.chart import draw
 
         return draw(pyplot.figure(), self, title)
 
@@ -45,7 +45,7 @@ class Result(Fit):
         return f"<Result ({self.model}): {self.summary()}>"
 
     def _repr_html_(self) -> str:
-        from regimewatch.tasks.chart import png
+        from regimewatch.tasks.present.chart import png
 
         columns, rows = regime_table(Timeline.of(self))
         image = b64encode(png(self)).decode()

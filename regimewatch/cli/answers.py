@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from regimewatch.cli.output import print_table, records, say
-from regimewatch.models.comparison import compare_blocks
+from regimewatch.models.exact.comparison import compare_blocks
 from regimewatch.models.fit import Fit
-from regimewatch.tasks.summary import regime_table, remarks, summarize
-from regimewatch.tasks.timeline import Timeline
+from regimewatch.tasks.present.summary import regime_table, remarks, summarize
+from regimewatch.tasks.present.timeline import Timeline
 
 _MEASURES = {
     "r_squared": "R² {:.3f}",

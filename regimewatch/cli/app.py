@@ -9,22 +9,20 @@ from typing import Annotated
 
 import typer
 
-from regimewatch.cli.ack import ack
+from regimewatch.cli.alerts import ack, test_alert
 from regimewatch.cli.ar1 import ar1
 from regimewatch.cli.check import check
+from regimewatch.cli.corrections import accept, forget
 from regimewatch.cli.demo import demo
 from regimewatch.cli.detect import detect
-from regimewatch.cli.export import export
 from regimewatch.cli.init import init
 from regimewatch.cli.output import say, warn
-from regimewatch.cli.overrule import accept, forget
 from regimewatch.cli.replay import replay
 from regimewatch.cli.report import report
 from regimewatch.cli.run import run
 from regimewatch.cli.serve import serve
-from regimewatch.cli.sql import sql
+from regimewatch.cli.sql import export, sql
 from regimewatch.cli.status import status
-from regimewatch.cli.test_alert import test_alert
 from regimewatch.models.errors import FitError
 from regimewatch.storage.errors import StorageError
 from regimewatch.tasks.errors import InputError, SettingsError

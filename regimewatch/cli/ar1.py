@@ -5,7 +5,8 @@ from typing import Annotated, get_args
 import typer
 
 from regimewatch.cli.common import AsJson
-from regimewatch.cli.options import Chart, Input, with_file
+from regimewatch.cli.input import Input
+from regimewatch.cli.options import Chart, with_file
 from regimewatch.cli.output import print_json, print_table, progress, say
 from regimewatch.models.options import Initial
 

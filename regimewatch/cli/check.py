@@ -4,13 +4,13 @@ import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, Config
 from regimewatch.cli.output import print_problems, progress, say
-from regimewatch.tasks.wording import count
+from regimewatch.tasks.present.wording import count
 
 
 def check(config: Config = DEFAULT_CONFIG) -> None:
     """Check the settings and read their files, without storing or sending."""
-    from regimewatch.tasks.checking import check_files, check_urls
-    from regimewatch.tasks.settings import load_settings
+    from regimewatch.tasks.check import check_files, check_urls
+    from regimewatch.tasks.config import load_settings
 
     settings = load_settings(config)
     with progress("Reading the files"):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regimewatch.cli.common import AsJson, day
-from regimewatch.cli.options import Chart, Input, with_input
+from regimewatch.cli.input import Input
+from regimewatch.cli.options import Chart, with_input
 from regimewatch.cli.output import print_json, progress, warn
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
@@ -31,7 +32,7 @@ def detect(
     ] = None,
 ) -> None:
     """Find the regimes in one file. Needs no settings, and stores nothing."""
-    options, many = source.options, bool(source.split_by or source.columns)
+    options, many = source.options, bool(source.reading.split_by or source.reading.columns)
     if chart and many:
         raise SettingsError("--chart draws one series. Leave out --split-by and --columns.")
 
@@ -54,7 +55,7 @@ def detect(
     if len(fits) < len(results):
         raise typer.Exit(1)
     if chart:
-        from regimewatch.tasks.chart import save
+        from regimewatch.tasks.present.chart import save
 
         [fit] = fits.values()
         save(fit, chart)
@@ -78,7 +79,7 @@ def _fit(
 ) -> "dict[str, Fit | FitError]":
     """Fit the series in one batch. One that cannot be fitted fails alone."""
     from regimewatch.models.fitting import fit_many
-    from regimewatch.tasks.standardize import prepare
+    from regimewatch.tasks.prepare.jobs import prepare
 
     jobs, refused = {}, {}
     for y in series:

@@ -1,34 +1,23 @@
-"""The file, reading options and fit options that the commands on one file share."""
+"""The parameters that the commands on one file share, which Typer has no way to group."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from datetime import date
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import Field, fields
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal
 
 import typer
 
 from regimewatch.cli.common import day
-from regimewatch.cli.splicing import spliced
+from regimewatch.cli.input import Input
+from regimewatch.models import regimes
 from regimewatch.models.errors import FitError
-from regimewatch.models.options import Basis, Errors, Method, ModelName, Options
-from regimewatch.tasks.errors import InputError, SettingsError
-from regimewatch.tasks.files.options import Combine, Decimal, Omitted, Period, ReadOptions
+from regimewatch.models.options import Options
+from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.reader.options import ReadOptions
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-class Loaded(NamedTuple):
-    """The series to fit, each against `x` if there is one, and how they were read."""
-
-    series: "list[pd.Series]"
-    x: "pd.Series | None"
-    notes: tuple[str, ...]
-
-
-def _option(metavar: str | None, help: str, *flags: str, **more: Any) -> Any:
-    return typer.Option(*flags, metavar=metavar, help=help, **more)
+Command = Callable[..., None]
 
 
 def _chart_file(path: Path | None) -> Path | None:
@@ -40,132 +29,86 @@ def _chart_file(path: Path | None) -> Path | None:
 
 
 Chart = Annotated[
-    Path | None, _option("FILE", "Save the chart: .png, .svg or .pdf.", callback=_chart_file)
+    Path | None,
+    typer.Option(metavar="FILE", help="Save the chart: .png, .svg or .pdf.", callback=_chart_file),
 ]
 
 
-@dataclass(frozen=True)
-class Input:
-    """What the command line says to fit. Each field is one of its parameters."""
-
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An export, or any plain table.")]
-    column: Annotated[
-        list[str] | None, _option("NAME", "The column to read. Repeat it to sum several.")
-    ] = None
-    against: Annotated[
-        str | None, _option("NAME|FILE", "A second series: another column, or another file.")
-    ] = None
-    against_column: Annotated[str | None, _option("NAME", "The other file's column.")] = None
-
-    model: Annotated[ModelName | None, _option(None, "By default it follows the data.")] = None
-    basis: Annotated[Basis, _option(None, "What a correlation is taken of.")] = Options.basis
-    kinds: Annotated[
-        str | None, _option("KIND,KIND", "For each series, price (log returns) or rate.")
-    ] = None
-    errors: Annotated[Errors, _option(None, "Whether residuals may persist.")] = Options.errors
-    blocks: Annotated[int | None, _option("N", "Fix the number of regimes.")] = None
-    breaks: Annotated[
-        list[str] | None, _option("DATE,...", "Fix where regimes start, by date or position.")
-    ] = None
-    min_length: Annotated[int | None, _option("N", "The fewest observations in a regime.")] = None
-    method: Annotated[Method, _option(None, "nuts allows gradual changes.")] = Options.method
-    sharpness: Annotated[float | None, _option("K", "For nuts: how sudden a change is.")] = None
-    seed: Annotated[int, _option("N", "For nuts: the random seed.")] = Options.seed
-
-    columns: Annotated[
-        list[str] | None, _option("NAME", "Fit each of these columns, or all with '*'.")
-    ] = None
-    split_by: Annotated[str | None, _option("NAME", "Fit each value of this column.")] = None
-    date_column: Annotated[str | None, _option("NAME", "The column of dates.")] = None
-    table: Annotated[str | None, _option("NAME", "The sheet, zipped file or JSON key.")] = None
-    day_first: Annotated[
-        bool | None, _option(None, "How to read 03/04/2025.", "--day-first/--month-first")
-    ] = None
-    decimal: Annotated[Decimal | None, _option(None, "The decimal mark.")] = None
-    year: Annotated[int | None, _option("YYYY", "The first date's year, if dates lack one.")] = None
-    start_date: Annotated[
-        date | None, _option("DATE", "The first row's date, if rows have none.", parser=day)
-    ] = None
-    period: Annotated[Period | None, _option(None, "What an undated row covers.")] = None
-    combine: Annotated[Combine | None, _option(None, "For rows that share a date.")] = None
-    omitted: Annotated[Omitted | None, _option(None, "What a day without a row means.")] = None
-    encoding: Annotated[str | None, _option("NAME", "The text encoding, such as cp1252.")] = None
-
-    @property
-    def options(self) -> Options:
-        """The options of the fit."""
-        given = self._values_for(Options)
-        if self.kinds is not None:
-            given["kinds"] = tuple(kind.strip() or None for kind in self.kinds.split(","))
-        if self.breaks is not None:
-            starts = map(str.strip, ",".join(self.breaks).split(","))
-            given["breaks"] = tuple(int(at) if at.isdecimal() else at for at in starts if at)
-        try:
-            return Options(**given)
-        except FitError as error:
-            raise SettingsError(str(error)) from None
-
-    def load(self) -> Loaded:
-        """Read the series, and hold back a last period that may be unfinished."""
-        given = self._values_for(ReadOptions)
-        if self.columns == ["*"]:
-            given["columns"] = "*"
-        reading = ReadOptions(**given)
-        second = self._second_source(reading)
-        series, notes = _read(self.file, reading)
-        if second is None:
-            return Loaded(series, None, notes)
-        try:
-            [x], more = _read(*second)
-        except InputError as error:
-            if second[0] == self.file:
-                raise InputError(f"--against: there is no file {self.against}. {error}") from None
-            raise
-        if second[0] != self.file:
-            # Both files may call their column "Close", and their notes would be confused.
-            x = x.rename(_in_file(x.name, second[0]))
-            series = [y.rename(_in_file(y.name, self.file)) for y in series]
-            notes = tuple(f"{self.file.name}: {note}" for note in notes)
-            more = tuple(f"{second[0].name}: {note}" for note in more)
-        elif not (series := [y for y in series if y.name != x.name]):
-            raise SettingsError(f"Both series are {x.name}. Name the other one with --column.")
-        return Loaded(series, x, tuple(dict.fromkeys(notes + more)))
-
-    def _second_source(self, reading: ReadOptions) -> tuple[Path, ReadOptions] | None:
-        single = replace(reading, columns=None, split_by=None)
-        if self.against is None:
-            if self.against_column:
-                raise SettingsError("--against-column needs --against FILE.")
-            return None
-        if self.against_column or Path(self.against).is_file():
-            own = replace(single, column=self.against_column, date_column=None, table=None)
-            return Path(self.against), own
-        return self.file, replace(single, column=self.against)
-
-    def _values_for(self, options: type) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(options)}
+_FILES = {
+    "file": Annotated[Path, typer.Argument(metavar="FILE", help="An export, or any plain table.")],
+    "against": Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="A second series: a column, or a file.")
+    ],
+    "against_column": Annotated[
+        str | None, typer.Option(metavar="NAME", help="The other file's column.")
+    ],
+}
+# Where a flag is typed otherwise than its field.
+_TYPES: dict[str, Any] = {
+    "model": Literal[*regimes.names()] | None,
+    "kinds": str | None,
+    **dict.fromkeys(["breaks", "column", "columns"], list[str] | None),
+}
 
 
-def with_input(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all of `Input`'s parameters in place of its first, which receives them."""
-    return spliced(command, Input, without=set())
+def with_input(command: Command, without: Collection[str] = ()) -> Command:
+    """Give a command a flag for each option, in place of its first parameter: an `Input`.
+
+    If that parameter defaults to None, the file is optional, and without it the command gets None.
+    """
+    first, *own = inspect.signature(command).parameters.values()
+    flags = {name: (kind, None) for name, kind in _FILES.items()}
+    flags |= {each.name: _flag(each) for each in (*fields(Options), *fields(ReadOptions))}
+    flags["file"] = _FILES["file"], first.default
+    shared = [
+        inspect.Parameter(name, first.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (kind, default) in flags.items()
+        if name not in without
+    ]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        values = {
+            each.name: value for each in shared if (value := given.pop(each.name)) != each.default
+        }
+        if values and "file" not in values:
+            raise SettingsError(f"--{min(values).replace('_', '-')} needs a FILE to apply to.")
+        command(_input(values) if values else None, **given)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
-def with_file(command: Callable[..., None]) -> Callable[..., None]:
+def with_file(command: Command) -> Command:
     """As `with_input`, for a command that reads one series and has its own model."""
-    fit_options = {field.name for field in fields(Options)} - {"seed"}
-    other_series = {"against", "against_column", "columns", "split_by"}
-    return spliced(command, Input, fit_options | other_series)
+    fit_options = {each.name for each in fields(Options)} - {"seed"}
+    return with_input(command, fit_options | {"against", "against_column", "columns", "split_by"})
 
 
-def _read(path: Path, options: ReadOptions) -> "tuple[list[pd.Series], tuple[str, ...]]":
-    from regimewatch.tasks.files.read import read_file
-    from regimewatch.tasks.unfinished import hold_back
+def _flag(option: Field[Any]) -> tuple[Any, Any]:
+    names = ["--day-first/--month-first"] if option.name == "day_first" else []
+    flag = typer.Option(
+        *names, **option.metadata, parser=day if option.name == "start_date" else None
+    )
+    return Annotated[_TYPES.get(option.name, option.type), flag], option.default
 
-    reading = read_file(path, options)
-    values, held = hold_back(reading, path)
-    return [values[name] for name in values], reading.notes + held
 
-
-def _in_file(column: object, path: Path) -> str:
-    return path.stem if column == path.stem else f"{path.stem} {column}"
+def _input(values: dict[str, Any]) -> Input:
+    if "kinds" in values:
+        values["kinds"] = tuple(kind.strip() or None for kind in values["kinds"].split(","))
+    if "breaks" in values:
+        starts = map(str.strip, ",".join(values["breaks"]).split(","))
+        values["breaks"] = tuple(int(at) if at.isdecimal() else at for at in starts if at)
+    if values.get("columns") == ["*"]:
+        values["columns"] = "*"
+    fitting, reading = (
+        {each.name: values.pop(each.name) for each in fields(group) if each.name in values}
+        for group in (Options, ReadOptions)
+    )
+    try:
+        options = regimes.checked(Options(**fitting))
+    except FitError as error:
+        raise SettingsError(str(error)) from None
+    return Input(reading=ReadOptions(**reading), options=options, **values)

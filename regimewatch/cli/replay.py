@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, AsJson, Config, day
-from regimewatch.cli.options import Input, with_input
+from regimewatch.cli.input import Input
+from regimewatch.cli.options import with_input
 from regimewatch.cli.output import print_json, progress, records, say, warn
 from regimewatch.tasks.errors import SettingsError
 
 if TYPE_CHECKING:
-    from regimewatch.tasks.alerts.replay import Replay
+    from regimewatch.tasks.replay import Replay
 
 
 @with_input
@@ -40,7 +41,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show what past nights would have sent, for FILE or else for the settings' watches."""
-    from regimewatch.tasks.alerts.settings import thresholds
+    from regimewatch.tasks.settings.alerts import thresholds
 
     given = {"direction": direction, "min_size": min_size, "min_probability": min_probability}
     wanted = thresholds(**{name: value for name, value in given.items() if value is not None})
@@ -48,7 +49,7 @@ def replay(
         raise SettingsError("Give FILE or --watch, not both.")
     with progress("Replaying"):
         if source:
-            from regimewatch.tasks.alerts.replay_series import replay_series
+            from regimewatch.tasks.replay import replay_series
 
             series, x, notes = source.load()
             for note in notes:
@@ -57,8 +58,8 @@ def replay(
                 series, x, start, end, source.options, wanted, source.file.stem
             )
         else:
-            from regimewatch.tasks.alerts.replay_watches import replay_watches
-            from regimewatch.tasks.settings import load_settings
+            from regimewatch.tasks.config import load_settings
+            from regimewatch.tasks.replay import replay_watches
 
             replayed = replay_watches(load_settings(config), watch or (), start, end, wanted)
     if as_json:

@@ -26,8 +26,8 @@ def report(
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise SettingsError(f"--output must name a file that ends in .html, not {output}.")
     with progress("Writing the report"):
-        from regimewatch.tasks.report.page import write_report
-        from regimewatch.tasks.settings import load_settings
+        from regimewatch.tasks.config import load_settings
+        from regimewatch.tasks.present.report.page import write_report
 
         settings = load_settings(config)
         target = output or settings.report_path

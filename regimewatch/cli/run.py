@@ -11,7 +11,7 @@ import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, AsJson, Config, Verbose, day
 from regimewatch.cli.output import print_json, print_problems, print_table, progress, say, warn
-from regimewatch.tasks.wording import count
+from regimewatch.tasks.present.wording import count
 
 if TYPE_CHECKING:
     from regimewatch.tasks.night import Summary

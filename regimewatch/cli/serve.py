@@ -24,7 +24,7 @@ def serve(config: Config = DEFAULT_CONFIG, port: Port = 0, verbose: Verbose = Fa
     Starts a Prefect server on loopback, unless PREFECT_API_URL names one. A night that was missed
     runs at once.
     """
-    from regimewatch.tasks.settings import load_settings
+    from regimewatch.tasks.config import load_settings
 
     settings = load_settings(config)
     # Prefect reads these as it is imported.

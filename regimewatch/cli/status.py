@@ -15,7 +15,7 @@ _MOST_ROWS = 15
 
 def status(config: Config = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
     """Say whether last night worked. Exit 1 if anything needs attention."""
-    from regimewatch.tasks.settings import load_settings
+    from regimewatch.tasks.config import load_settings
     from regimewatch.tasks.status import read_status
 
     found = read_status(load_settings(config))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, SerializeAsAny, ValidationInfo
 
-from regimewatch.tasks.section import nearest
+from regimewatch.tasks.settings.base import nearest
 from regimewatch.tasks.sources.base import Source
 
 for _module in pkgutil.iter_modules(__path__):

@@ -12,11 +12,12 @@ import pandas as pd
 from pydantic import AfterValidator, PositiveInt
 
 from regimewatch.models.options import Kind
+from regimewatch.models.periods import spacing_of
 from regimewatch.storage.exports import Export
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.periods import known_rows, period_of
-from regimewatch.tasks.section import Section
+from regimewatch.tasks.reader.publication import known_rows
+from regimewatch.tasks.settings.base import BaseSettings
 
 TIMEOUT = 20  # seconds that a service may stay silent
 
@@ -39,7 +40,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class NewExport:
     """An export that is yet to be merged."""
 
     export: Export
@@ -48,13 +49,13 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Fetched:
     """What a source gave: one series, or exports to merge, or only the reasons why not."""
 
     request: Request
     found: StoredSource | None = None  # what the values were read as
     series: pd.Series | None = None
-    arrivals: Sequence[Arrival] = ()
+    new_files: Sequence[NewExport] = ()
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -71,7 +72,7 @@ def identifier(pattern: str, wanted: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Source(Section):
+class Source(BaseSettings):
     """A `[series.X]` table. A service sets `key`, has a field of that name, and can `download`."""
 
     key: ClassVar[str]
@@ -101,18 +102,20 @@ class Source(Section):
         """The whole history, from the stored series of `inputs`."""
         raise NotImplementedError
 
-    def fetch(self, request: Request) -> Delivery:
+    def fetch(self, request: Request) -> Fetched:
         """Get what is new, without the database. A derived series waits for its inputs."""
         if self.inputs:
-            return Delivery(request)
+            return Fetched(request)
         history, definition = self.download().sort_index(), f"{self.key} {getattr(self, self.key)}"
-        stored, period = request.stored, period_of(history.index)
+        stored, period = request.stored, spacing_of(history.index).period
         if stored and stored.definition == definition and stored.period != period:
             raise InputError(f"Got a value for each {period}, not each {stored.period}.")
-        return self.deliver(request, history, definition)
+        return self.published(request, history, definition)
 
-    def deliver(self, request: Request, history: pd.Series, definition: str) -> Delivery:
+    def published(self, request: Request, history: pd.Series, definition: str) -> Fetched:
         """The part of a whole history that was published by the night in hand."""
-        found = StoredSource(request.name, definition, self.usual_kind, period_of(history.index))
+        found = StoredSource(
+            request.name, definition, self.usual_kind, spacing_of(history.index).period
+        )
         known = known_rows(history.index, request.as_of, found.period, self.business_lag)
-        return Delivery(request, found, history.iloc[:known])
+        return Fetched(request, found, history.iloc[:known])

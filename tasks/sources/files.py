@@ -12,15 +12,14 @@ from pydantic import model_validator
 from regimewatch.models.options import Kind
 from regimewatch.storage.exports import File
 from regimewatch.storage.observations import StoredSource
-from regimewatch.tasks.errors import InputError, MissingColumnError
-from regimewatch.tasks.files import limits
-from regimewatch.tasks.files.faults import faults_of
-from regimewatch.tasks.files.options import ReadOptions
-from regimewatch.tasks.files.reading import Reading
-from regimewatch.tasks.folders import find_files, identify
-from regimewatch.tasks.observing import arrivals
-from regimewatch.tasks.sources.base import Delivery, Request, Source
-from regimewatch.tasks.unfinished import saved_on
+from regimewatch.tasks.errors import InputError, MissingColumnError, faults_of
+from regimewatch.tasks.reader import limits
+from regimewatch.tasks.reader.options import ReadOptions
+from regimewatch.tasks.reader.reading import Reading
+from regimewatch.tasks.reader.unfinished import saved_on
+from regimewatch.tasks.sources.base import Fetched, Request, Source
+from regimewatch.tasks.sources.exports import ready_to_merge
+from regimewatch.tasks.sources.folders import find_files, identify
 
 
 class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see that it is frozen
@@ -50,13 +49,13 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         patterns = [self.files] if isinstance(self.files, str) else self.files
         return sorted({path for pattern in patterns for path in find_files(folder, pattern)})
 
-    def fetch(self, request: Request) -> Delivery:
+    def fetch(self, request: Request) -> Fetched:
         paths = self.paths(request.folder)
         if not paths and not request.stored:
-            return Delivery(request, notes=("There are no files yet.",))
+            return Fetched(request, notes=("There are no files yet.",))
         return self.read(request, paths)
 
-    def read(self, request: Request, paths: Sequence[Path]) -> Delivery:
+    def read(self, request: Request, paths: Sequence[Path]) -> Fetched:
         """Read those of the files that have something new. Each one fails alone."""
         found = request.stored if self._still_means(request.stored) else None
         done = self._read_in_full(request, found).union(request.forgotten)
@@ -71,16 +70,16 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
                     continue
                 reading = self._reading(path, file, found, max(ends, default=None))
                 found = found or self._first_use(request.name, reading)
-                if arrival := arrivals.arrival(request, found, path, file, reading, options):
-                    new.append(arrival)
+                if new_file := ready_to_merge(request, found, path, file, reading, options):
+                    new.append(new_file)
                     done.add(file.digest)
-                    ends.append(arrival.export.last_date)
-                    notes.update(dict.fromkeys(() if arrival.is_trusted else reading.notes))
+                    ends.append(new_file.export.last_date)
+                    notes.update(dict.fromkeys(() if new_file.is_trusted else reading.notes))
             except InputError as error:
                 problems.append(str(error))
             except OSError as error:
                 problems.append(f"{path.name} cannot be read: {error.strerror}.")
-        return Delivery(request, found, None, new, tuple(problems), tuple(notes))
+        return Fetched(request, found, None, new, tuple(problems), tuple(notes))
 
     def _definition(self, chosen: Sequence[str]) -> str:
         """What the series measures, given the columns that are read where none is set."""
@@ -110,7 +109,7 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
     def _reading(
         self, path: Path, file: File, found: StoredSource | None, end: date | None
     ) -> Reading:
-        from regimewatch.tasks.files.read import read_file
+        from regimewatch.tasks.reader.read import read_file
 
         options = self.options()
         if kept := found.file_columns if found else ():

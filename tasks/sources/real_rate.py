@@ -5,13 +5,13 @@ from typing import ClassVar
 
 import pandas as pd
 
+from regimewatch.models.periods import CALENDAR_UNITS, spacing_of
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.periods import CALENDAR_UNITS, period_of
-from regimewatch.tasks.section import Section
+from regimewatch.tasks.settings.base import BaseSettings
 from regimewatch.tasks.sources.base import Source
 
 
-class Parts(Section):
+class Parts(BaseSettings):
     """The names of the two series behind a real rate."""
 
     nominal: str
@@ -32,7 +32,7 @@ class RealRateSource(Source):
 
     def derive(self, inputs: Mapping[str, pd.Series]) -> pd.Series:
         parts = [inputs[name] for name in self.inputs]
-        periods = {period_of(part.index) for part in parts} | {"month"}
+        periods = {spacing_of(part.index).period for part in parts} | {"month"}
         unit = [unit for period, unit in CALENDAR_UNITS.items() if period in periods][-1]
         nominal, prices = (part.resample(f"{unit}S").mean() for part in parts)
         if (prices <= 0).any():

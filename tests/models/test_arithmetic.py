@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
-from regimewatch.models import arithmetic
+from regimewatch.models.numerics import arithmetic
 
 RNG = np.random.default_rng(0)
 
@@ -17,7 +17,7 @@ def compute(function, *arguments):
 
 def test_log_is_exact_over_the_whole_range():
     x = np.r_[10 ** RNG.uniform(-307, 308, 2000), 1 + RNG.normal(0, 1e-9, 50), 0.5**0.5, 1, 2]
-    assert compute(arithmetic.log, x) == pytest.approx(np.log(x), rel=1e-15, abs=0)
+    assert compute(arithmetic.unchecked_log, x) == pytest.approx(np.log(x), rel=1e-15, abs=0)
 
 
 def test_log_gamma_is_exact_for_any_count():

@@ -153,7 +153,7 @@ def test_wild_input_gives_a_whole_result(y, model):
         ([[1, 2, 3], [1, 2]], {}, "equally long"),
         ([STEP[:50], STEP[60:]], {}, "0 observations in common"),
         ([[1, 0, 3], [1, 2, 3]], {"kinds": ("price", "rate")}, "above 0"),
-        ([STEP], {"model": "count"}, "one of counts"),
+        ([STEP], {"model": "count"}, "one of .*counts"),
         ([STEP], {"blocks": 0}, "at least 1"),
         ([STEP], {"blocks": 5, "min_length": 30}, "need 150"),
         ([STEP], {"breaks": ["2031-01-01"]}, "outside"),

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regimewatch.models.batching import answer
-from regimewatch.models.catalog import model_for
-from regimewatch.models.exact import chance_within
+from regimewatch.models.exact.batching import answer
+from regimewatch.models.exact.fits import chance_within
+from regimewatch.models.exact.queries import Query
 from regimewatch.models.options import Options
-from regimewatch.models.queries import Query
-from regimewatch.tasks.standardize import prepare
+from regimewatch.models.regimes import model_for
+from regimewatch.tasks.prepare.jobs import prepare
 from tests.models.enumeration import segmentations
 
 MODELS = {

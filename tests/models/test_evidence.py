@@ -5,12 +5,11 @@ import pytest
 from scipy import stats
 from scipy.special import gammaln, logsumexp
 
-from regimewatch.models.catalog import model_for
 from regimewatch.models.options import Options
-from regimewatch.models.regimes import counts, poisson, regression
+from regimewatch.models.regimes import counts, model_for, poisson, regression
 from regimewatch.models.simulate import Site, traffic
 from regimewatch.models.traffic.kalman import LOG_LEVEL_RANGE
-from regimewatch.tasks.standardize import prepare
+from regimewatch.tasks.prepare.jobs import prepare
 from tests.models.enumeration import evidence_table
 
 REGIMES = [(3, 9), (5, 40), (20, 60)]

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import regimewatch as rw
-from regimewatch.models import batching, simulate
-from regimewatch.models.batching import answer
-from regimewatch.models.catalog import model_for
-from regimewatch.models.exact import chance_within
+from regimewatch.models import simulate
+from regimewatch.models.exact import batching
+from regimewatch.models.exact.batching import answer
+from regimewatch.models.exact.fits import chance_within
+from regimewatch.models.exact.queries import Query
 from regimewatch.models.options import Options
-from regimewatch.models.queries import Query
-from regimewatch.tasks.standardize import prepare
+from regimewatch.models.regimes import model_for
+from regimewatch.tasks.prepare.jobs import prepare
 
 LENGTH = 730
 EVERY_BOUNDARY = (1024, 1024)

@@ -7,11 +7,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from regimewatch.models.fitting import fit_many
+from regimewatch.flows.nightly import run_night
 from regimewatch.storage.database import reading
-from regimewatch.tasks import night as steps
-from regimewatch.tasks.observing.fetching import failed, fetch
-from regimewatch.tasks.sources.base import Unavailable
 
 BLOG = """
 [series.blog]
@@ -20,26 +17,6 @@ files = "blog/*.csv"
 [watch.blog]
 series = "blog"
 """
-
-
-def run_night(config, as_of=None):
-    """The steps of flows/nightly.py, in its order."""
-    with steps.open_night(config, as_of) as night:
-        with steps.transaction(night):
-            for request in steps.plan(night):
-                try:
-                    night.deliveries.append(fetch(request))
-                except Unavailable as error:
-                    night.deliveries.append(failed(request, error))
-            steps.store_observations(night)
-            steps.standardize(night)
-            steps.accept_fits(night, fit_many([job for _, job in night.jobs]), "cpu")
-            steps.store_regimes(night)
-            steps.raise_alerts(night)
-        if night.summary.stored:
-            steps.deliver(night)
-            steps.report(night)
-    return night.summary
 
 
 def visits(*regimes, start="2024-01-01", seed=0):

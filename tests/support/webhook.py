@@ -5,6 +5,8 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 
 class Webhook(ThreadingHTTPServer):
     """Set `status` to make it refuse, and `stall` to "silent" or "drip" to make it hang."""
@@ -55,3 +57,9 @@ def serving():
         finally:
             server.closing.set()
             server.shutdown()
+
+
+@pytest.fixture
+def hook():
+    with serving() as server:
+        yield server

@@ -1,0 +1,175 @@
+"""Exact fits: which posteriors a job needs, and the `Fit` that they make."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regimewatch.models.engine.problem import Posterior
+from regimewatch.models.errors import FitError
+from regimewatch.models.exact.batching import answer
+from regimewatch.models.exact.queries import Answer, Query
+from regimewatch.models.fit import Change, Fit
+from regimewatch.models.job import Job
+from regimewatch.models.model import Description
+from regimewatch.models.numerics.spans import Spans
+from regimewatch.models.regimes import model_for
+
+LEAST_CERTAINTY = 0.5  # of a change that is reported
+
+
+def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
+    """Fit each job by the exact engine, whatever its `method`."""
+    queries = [_queries(job) for job in jobs]
+    answers = answer([query for own in queries for query in own])
+    return [
+        alone(_assemble, job, own, [next(answers) for _ in own])
+        for job, own in zip(jobs, queries, strict=True)
+    ]
+
+
+def alone(make: Callable[..., Fit], *arguments: Any) -> Fit | FitError:
+    """The fit, or its failure as a value, so that one series cannot spoil a batch."""
+    try:
+        return make(*arguments)
+    except FitError as error:
+        return error
+    except Exception as error:
+        return FitError(f"The fit failed, through a fault in Regimewatch: {error!r}")
+
+
+def fit_measures(description: Description, spans: Spans) -> dict[str, Any]:
+    """The log-likelihood and the information criteria. Each change counts as one parameter."""
+    log_likelihood, size = description.log_likelihood, description.size + len(spans) - 1
+    measures = {
+        "log_likelihood": log_likelihood,
+        "parameters": size,
+        "aic": 2 * size - 2 * log_likelihood,
+        "bic": size * float(np.log(spans.ends[-1])) - 2 * log_likelihood,
+    }
+    if description.r_squared is not None:
+        measures["r_squared"] = description.r_squared
+    return measures
+
+
+def _queries(job: Job) -> list[Query]:
+    """The free posterior, which alone decides how sure a change is; then the shown one if other."""
+    options, model = job.options, model_for(job.options)
+    inputs = model.inputs(job)
+    persistent = inputs
+    if options.errors != "ar1":
+        persistent = model.inputs(replace(job, options=replace(options, errors="ar1")))
+    free = Query(model, persistent, options.min_length)
+    if options.breaks is not None:
+        return [free, Query(model, inputs, 1, len(options.breaks) + 1, options.breaks)]
+    if options.blocks or inputs.flavour != persistent.flavour:
+        return [free, Query(model, inputs, options.min_length, options.blocks)]
+    return [free]
+
+
+def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit:
+    if any(own.posterior.by_count.sum() < 0.99 for own in answers):
+        raise FitError(
+            f"The {job.options.model} model finds thousands of changes here, more than it can "
+            'list. Use model="counts" or "level", which allow for noise, or raise min_length.'
+        )
+    free = answers[0].posterior
+    spans, description, changes = _changes(job, queries[0], answers[0], free)
+    boundaries = changes
+    if len(queries) > 1:
+        spans, description, boundaries = _changes(job, queries[1], answers[1], free)
+    count = answers[0 if queries[-1].blocks else -1].posterior.by_count
+    return Fit(
+        job=job,
+        boundaries=boundaries,
+        changes=changes,
+        start_probability=np.array(free.probability[: len(job.y)]),
+        count_probability=np.array(count[: np.flatnonzero(count)[-1] + 1]),
+        parameters=description.parameters,
+        fitted=description.fitted,
+        fit=fit_measures(description, spans),
+        notes=job.notes,
+    )
+
+
+class _Dated(NamedTuple):
+    """A change's date, its 90% interval, and the window in which any change counts as this one."""
+
+    at: int
+    earliest: int
+    latest: int
+    window: tuple[int, int]
+
+
+def _date(query: Query, posterior: Posterior) -> list[_Dated]:
+    """The changes of the best segmentation."""
+    count, margin = int(posterior.regimes) - 1, query.inputs.min_length
+    at = np.asarray(posterior.changes)[:count]
+    far_before, earliest, median, latest, far_after = np.asarray(posterior.quantiles)[:, :count]
+    # A date's median is nearer the truth than its likeliest value, where it is uncertain.
+    if not query.blocks and (np.diff(median) >= (query.min_length or margin)).all():
+        at = median
+    earliest, latest = np.minimum(earliest, at), np.maximum(latest, at)
+    # A window reaches a little past the date's far quantiles, but only halfway to a neighbour.
+    edges = np.concatenate([[0], at, [len(query.inputs.y)]])
+    first = np.minimum(np.maximum(far_before - margin, (edges[:-2] + at) // 2 + 1), earliest)
+    last = np.maximum(np.minimum(far_after + margin, (at + edges[2:]) // 2), latest)
+    table = np.stack([at, earliest, latest, first, last], axis=1).tolist()
+    return [_Dated(a, b, c, (d, e)) for a, b, c, d, e in table]
+
+
+def _changes(
+    job: Job, query: Query, answered: Answer, free: Posterior
+) -> tuple[Spans, Description, tuple[Change, ...]]:
+    """The regimes and their changes. Unless their number is fixed, doubtful ones are left out."""
+    posterior = answered.posterior
+    sure = {own: _certainty(posterior, *own.window) for own in _date(query, posterior)}
+    dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
+    spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
+    description = query.model.describe(job, spans, answered.extras, int(posterior.candidate))
+    estimate = description.parameters["estimate"]
+    left, right = description.sides or (estimate[:-1], estimate[1:])
+    changes = tuple(
+        Change(
+            at=own.at,
+            earliest=own.earliest,
+            latest=own.latest,
+            probability=sure[own] if posterior is free else _certainty(free, *own.window),
+            interval_probability=chance_within(free, own.earliest, own.latest),
+            before=float(estimate[k]),
+            after=float(estimate[k + 1]),
+            left=float(left[k]),
+            right=float(right[k]),
+        )
+        for k, own in enumerate(dated)
+    )
+    return spans, description, changes
+
+
+def chance_within(posterior: Posterior, first: int, last: int) -> float:
+    """The probability of at least one change from `first` to `last`, inclusive.
+
+    That is the expected number of changes there, less the expected number of whole regimes.
+    """
+    low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
+    regimes = _regimes(posterior, range(low, high), range(low + 1, high))
+    return min(max(float(posterior.probability[first : last + 1].sum() - regimes), 0.0), 1.0)
+
+
+def _certainty(posterior: Posterior, first: int, last: int) -> float:
+    """The same, as 1 less the probability that one regime spans it all: more precise near 1."""
+    low, high = np.asarray(posterior.nodes).searchsorted([first, last + 1])
+    count, band = posterior.pairs.shape
+    starts, ends = range(max(high - band, 0), low), range(high, min(low + band, count))
+    return max(1 - _regimes(posterior, starts, ends), 0.0)
+
+
+def _regimes(posterior: Posterior, starts: range, ends: range) -> float:
+    """The expected number of regimes from any of the nodes `starts` to any of `ends`."""
+    pairs = np.asarray(posterior.pairs[ends.start : ends.stop])
+    count, band = posterior.pairs.shape
+    if band == count:
+        return float(pairs[:, starts.start : starts.stop].sum())
+    spans = np.subtract.outer(ends, starts)
+    return float(pairs[:, np.array(starts, int) % band].sum(where=(spans > 0) & (spans <= band)))

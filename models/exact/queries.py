@@ -1,0 +1,100 @@
+"""A posterior to compute: the arrays that it needs, their sizes, and when those are too small."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regimewatch.models.engine.problem import Layout, Posterior
+from regimewatch.models.job import Floats
+from regimewatch.models.model import Inputs, Model
+
+UNBANDED = 1536  # the most nodes whose regimes all fit in one table
+# The nodes and the band that a series is tried with, until they are enough.
+RESOLUTIONS = (
+    *((nodes, nodes) for nodes in (80, 192, 512, 1024, UNBANDED)),
+    *((4096, band) for band in (256, 1024)),
+    *((nodes, band) for nodes in (8192, 16_384) for band in (128, 1024)),
+)
+MOST_NODES = RESOLUTIONS[-1][0]
+SMALLEST_SIZE = 128
+
+
+class Shape(NamedTuple):
+    """What queries must share to run through the same compiled programs."""
+
+    model: Model
+    flavour: Hashable
+    size: int
+    layout: Layout
+
+
+class Query(NamedTuple):
+    """One posterior to compute."""
+
+    model: Model
+    inputs: Inputs
+    min_length: int | None = None
+    blocks: int | None = None
+    breaks: Sequence[int] | None = None
+    resolution: tuple[int, int] = RESOLUTIONS[0]
+    hint: Floats | float = 1.0  # the change probability at the last resolution
+
+    @property
+    def shape(self) -> Shape:
+        """The sizes of this query's arrays."""
+        size = padded_size(max(len(self.inputs.y), self.inputs.span))
+        layers = max(8, 1 << (self.blocks - 1).bit_length()) if self.blocks else 0
+        nodes, band = (max(count, 8 * layers) for count in self.resolution)
+        if max(band, SMALLEST_SIZE) >= size:  # every boundary is a node
+            nodes = band = size
+        nodes = min(nodes, -(-size // band) * band)
+        return Shape(self.model, self.inputs.flavour, size, Layout(nodes, band, layers))
+
+    def series(self, size: int) -> Floats:
+        """`y` and `x`, padded with NaN."""
+        series = np.full((2, size), np.nan)
+        series[:, : len(self.inputs.y)] = self.inputs.y, self.inputs.x
+        return series
+
+    def prior(self, size: int) -> tuple[Any, Floats, Floats]:
+        """Where a regime may start; the rest of `Rules`, in their order; and the hint."""
+        inputs, length = self.inputs, len(self.inputs.y)
+        shortest = self.min_length or min(inputs.min_length, length // (self.blocks or 1))
+        last = self.min_length or min(inputs.min_last or shortest, shortest)
+        allowed = np.zeros(size, dtype=bool)
+        anywhere = slice(shortest, max(length - last + 1, 0))
+        allowed[anywhere if self.breaks is None else list(self.breaks)] = True
+        settings = np.array([length, shortest, last, inputs.log_odds, self.blocks or 0], float)
+        return allowed, settings, np.broadcast_to(self.hint, size)
+
+    def finer(self, posterior: Posterior) -> "Query | None":
+        """The query at the resolution to try next, if this one was too coarse and there is one."""
+        nodes, band = posterior.pairs.shape
+        needed = float(posterior.nodes_needed)
+        if needed <= nodes and not posterior.band_full:
+            return None
+        if not posterior.band_full:
+            # Far too few nodes overstate the need, since every boundary then looks like a change.
+            nodes, band = min(int(needed) + 1, max(2 * nodes, UNBANDED), MOST_NODES), 0
+        for resolution in RESOLUTIONS:
+            if resolution > self.resolution and resolution[0] >= nodes and resolution[1] > band:
+                return self._replace(resolution=resolution, hint=np.array(posterior.probability))
+        return None
+
+
+class Answer(NamedTuple):
+    """The posterior as NumPy arrays, with what the model kept for its description."""
+
+    posterior: Posterior
+    extras: Any
+
+
+def padded_size(length: int) -> int:
+    """The next of 128, 256, 512, 768, 1024, 1536, 2048, ... that leaves room for the end.
+
+    Each size is compiled anew. From 32,768 on that is worth it for every 8,192, or more.
+    """
+    power = max(SMALLEST_SIZE, 1 << length.bit_length())
+    step = power if power < 1024 else max(min(power // 4, 8192), power // 16)
+    return (length // step + 1) * step

@@ -1,0 +1,1 @@
+"""Devices, and the programs that are compiled for them."""

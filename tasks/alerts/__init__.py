@@ -1,1 +1,0 @@
-"""From each night's fits to one message for each change."""

@@ -1,0 +1,89 @@
+"""Read and check regimewatch.toml."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.settings.alerts import Destination
+from regimewatch.tasks.settings.base import BaseSettings, FilePath, nearest
+from regimewatch.tasks.settings.file import DEFAULT_DATABASE, read_table
+from regimewatch.tasks.settings.running import Fitting, Schedule
+from regimewatch.tasks.settings.watches import WatchSettings
+from regimewatch.tasks.sources import Sources
+
+# For pydantic's error types, where its own words would puzzle someone who is editing TOML.
+_PLAIN_WORDS = {
+    "missing": "is missing.",
+    "model_type": "must be a table, with a name of its own and keys below it.",
+    "dict_type": "must be a table, such as [series.NAME] or [watch.NAME].",
+    "int_parsing": "must be a whole number.",
+    "tuple_type": "must be a list in square brackets.",
+    "path_type": "must be a path in quotes.",
+    "string_type": "must be text in quotes.",
+    "date_type": "must be a date, such as 2024-03-01.",
+    "date_from_datetime_parsing": "must be a date, such as 2024-03-01.",
+    "date_from_datetime_inexact": "must be a date, such as 2024-03-01.",
+}
+
+
+class Settings(BaseSettings):
+    """The whole file."""
+
+    database: FilePath = Field(default=Path(DEFAULT_DATABASE), validate_default=True)
+    report: FilePath | None = None
+    simulated: bool = False
+    heartbeat: SecretStr | None = None
+    series: Sources = Field(default_factory=dict)
+    watch: dict[str, WatchSettings] = Field(default_factory=dict)
+    alerts: dict[str, Destination] = Field(default_factory=dict)
+    schedule: Schedule = Schedule()
+    fitting: Fitting = Fitting()
+
+    @property
+    def report_path(self) -> Path:
+        """Where each night writes the report."""
+        return self.report or self.database.with_suffix(".html")
+
+    @model_validator(mode="after")
+    def _check_paths(self) -> Self:
+        if self.database.is_dir():
+            raise ValueError(f"database must name a file, and {self.database} is a folder.")
+        if self.report_path.suffix.lower() not in (".html", ".htm"):
+            raise ValueError("report must name a file that ends in .html.")
+        if self.report_path == self.database:
+            raise ValueError("database and report name the same file.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        for name, watch in self.watch.items():
+            for series in (watch.series, watch.against):
+                if series is not None and series not in self.series:
+                    hint = nearest(series, self.series)
+                    raise ValueError(f"watch.{name}: there is no [series.{series}]. {hint}")
+            if watch.against is not None and self.series[watch.against].fans_out:
+                raise ValueError(f"watch.{name}: `against` must be one series, not many pages.")
+            if self.series[watch.series].fans_out:
+                for other in self.watch:
+                    if other.startswith(f"{name}/"):
+                        raise ValueError(f"watch.{other}: the name belongs to a page of {name}.")
+        return self
+
+
+def load_settings(path: Path) -> Settings:
+    """The checked settings, with their paths made absolute. Raises SettingsError."""
+    try:
+        return Settings.model_validate(read_table(path), context={"folder": path.absolute().parent})
+    except ValidationError as error:
+        raise SettingsError("\n".join(f"{path}: {_explain(e)}" for e in error.errors())) from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    place = ".".join(map(str, error["loc"]))
+    if error["type"] in _PLAIN_WORDS:
+        return f"{place} {_PLAIN_WORDS[error['type']]}"
+    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,1 @@
+"""The stored series: fetch every source, merge what changed, load what a night may use."""

@@ -1,0 +1,69 @@
+"""The stored series as a night may use them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regimewatch.models.options import Kind
+from regimewatch.storage import observations
+from regimewatch.storage.database import Connection
+from regimewatch.storage.exports import partial_dates
+from regimewatch.tasks.reader.publication import known_rows
+from regimewatch.tasks.sources.base import Source
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One source's series, by name. None is empty or holds NaN."""
+
+    series: dict[str, pd.Series]
+    kind: Kind | None
+    definition: str
+    known_rows: Callable[[pd.Index, Any], int]  # how many of these rows a night may use
+
+    def until(self, as_of: Any) -> "Observed":
+        """What had been published by that night."""
+        known: dict[int, int] = {}  # by index, which a site's pages share
+        kept = {}
+        for name, series in self.series.items():
+            if (index := id(series.index)) not in known:
+                known[index] = self.known_rows(series.index, as_of)
+            if known[index]:
+                kept[name] = series.iloc[: known[index]] if known[index] < len(series) else series
+        return replace(self, series=kept)
+
+
+def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str, Observed]:
+    """What each source had published by that night, less periods that may be incomplete."""
+    stored, unfinished = observations.stored_sources(db), partial_dates(db)
+    found = {
+        name: Observed(
+            _columns(observations.read(db, name), unfinished),
+            source.kind or stored[name].kind,
+            stored[name].definition,
+            partial(known_rows, period=stored[name].period, business_lag=source.business_lag),
+        ).until(as_of)
+        for name, source in sources.items()
+        if name in stored
+    }
+    return {name: observed for name, observed in found.items() if observed.series}
+
+
+def _columns(values: pd.DataFrame, unfinished: Mapping[str, list[date]]) -> dict[str, pd.Series]:
+    """Each column's whole periods. Those on the same dates share an index."""
+    days = values.index.to_numpy("datetime64[D]")
+    indexes: dict[bytes, pd.DatetimeIndex] = {}
+    series = {}
+    for name, column in zip(values.columns, values.to_numpy().T, strict=True):
+        kept = ~np.isnan(column)
+        if name in unfinished:
+            kept &= ~np.isin(days, np.array(unfinished[name], days.dtype))
+        if (key := kept.tobytes()) not in indexes:
+            indexes[key] = values.index[kept]
+        series[name] = pd.Series(column[kept], indexes[key], name=name, copy=False)
+    return series

@@ -1,1 +1,0 @@
-"""Getting observations: fetch every source, store what changed, load what a night may use."""

@@ -1,0 +1,1 @@
+"""From stored or given series to the jobs that models fit."""

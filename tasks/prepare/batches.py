@@ -1,0 +1,77 @@
+"""Fit one batch of series, in whichever process it has been sent to."""
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from regimewatch.models.errors import FitError
+from regimewatch.models.fit import Fit
+from regimewatch.models.job import Job
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What is sent to be fitted."""
+
+    jobs: list[Job]
+    require_gpu: bool = False
+
+
+class Fitted(NamedTuple):
+    """What comes back: a result for each job, in order."""
+
+    results: Sequence[Fit | FitError]
+    device: str
+    notes: tuple[str, ...] = ()
+
+
+class PlacementError(Exception):
+    """A batch could not be fitted where it was sent. The message says why."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "PlacementError":
+        """Any failure as one of these."""
+        return error if isinstance(error, cls) else cls(f"{type(error).__name__}: {error}")
+
+
+def fit_batch(batch: Batch) -> Fitted:
+    """Fit every job on this process's device."""
+    # Imported here so that a process which only sends batches away never claims the GPU.
+    from regimewatch.models.fitting import fit_many
+    from regimewatch.models.runtime.device import describe
+
+    device = describe()
+    if batch.require_gpu and not device.startswith("gpu"):
+        raise PlacementError(
+            "A GPU is required, but JAX found none and would have used the CPU. "
+            "Install regimewatch[cuda] where the fitting runs, or set require_gpu = false."
+        )
+    return Fitted(fit_many(batch.jobs), device)
+
+
+def unfitted(batch: Batch, cause: str) -> Fitted:
+    """The same failure for every job."""
+    return Fitted([FitError(cause) for _ in batch.jobs], "none")
+
+
+def pack(content: Batch | Fitted) -> bytes:
+    """The form that travels between machines: a line with our version, then a pickle."""
+    return f"{version('regimewatch')}\n".encode() + pickle.dumps(content)
+
+
+def unpack(packed: bytes) -> Any:
+    """Undo `pack`. Another release might give other results, so its batches are refused."""
+    line, _, pickled = packed.partition(b"\n")
+    theirs, ours = line[:40].decode(errors="replace"), version("regimewatch")
+    if theirs != ours:
+        raise PlacementError(
+            f"Regimewatch {theirs} sent work to {ours}. Install one version on both."
+        )
+    return pickle.loads(pickled)
+
+
+def fit_packed(packed: bytes) -> bytes:
+    """A worker's whole job."""
+    return pack(fit_batch(unpack(packed)))

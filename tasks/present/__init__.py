@@ -1,0 +1,1 @@
+"""What people read: sentences, messages, charts and the report."""

@@ -1,0 +1,161 @@
+"""A fit in plain words: a sentence, a table of its regimes, and how to read them."""
+
+import math
+from datetime import datetime
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from regimewatch.models.fit import Change, Fit, Regime
+from regimewatch.models.options import Period
+from regimewatch.models.periods import DAYS
+from regimewatch.models.regimes import model_named
+from regimewatch.tasks.present.timeline import Timeline
+from regimewatch.tasks.present.wording import chance, count, day, drifts, number, percent, sentence
+
+_FEW = 7  # under this many observations, finding no change says nothing
+_FAINT = 0.1  # a correlation this near zero has no sign worth naming
+_LONG_PERIODS = {"month": "%b %Y", "quarter": "%b %Y", "year": "%Y"}
+_DRIFTS = (
+    "The level drifts within regimes. A change is sized by the levels just before and just after "
+    "it, so the means of two regimes may differ by less, or the other way."
+)
+_IMPOSED = (
+    "A boundary with a probability under 50% comes from the options (blocks, breaks or independent "
+    "errors). It describes the data, and is no evidence of a change."
+)
+
+
+class TextTable(NamedTuple):
+    """Text in rows, under headings."""
+
+    columns: list[str]
+    rows: list[list[str]]
+
+
+def summarize(fit: Fit) -> str:
+    """How many regimes there are, and the latest change."""
+    subject, index = Timeline.of(fit).subject, fit.job.index
+    dates = f"from {day(index[0])} to {day(index[-1])}"
+    if not fit.boundaries and not fit.changes:
+        if len(index) < _FEW:
+            return f"{subject} has {count(len(index), 'observation')}, too few to show a change."
+        found = (
+            f"No {'sudden ' if model_named(fit.model).drifts else ''}change stands out in {subject}"
+        )
+        return f"{found} {dates}. Probability of none: {chance(fit.count_probability[0])}."
+    text = f"{count(len(fit.boundaries) + 1, 'regime')} {dates}"
+    if not fit.boundaries:
+        return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
+    latest = "The latest change: " if len(fit.boundaries) > 1 else ""
+    return f"{text}. {latest}{_describe(subject, fit, fit.boundaries[-1])}"
+
+
+def standing(timeline: Timeline) -> str:
+    """The current regime."""
+    now, model = timeline.regimes[-1], timeline.model
+    value, since = estimate(model, now.estimate), _label(now.start_date, timeline.period)
+    since = f"since {since}" if len(timeline.regimes) > 1 else f"from the start ({since})"
+    if timeline.told.sizes != "correlation":
+        return f"{estimate_name(timeline)}: {value} {since}."
+    if now.estimate_low > 0:
+        ways = "have tended to go the same way"
+    elif now.estimate_high < 0:
+        ways = "have tended to go opposite ways"
+    else:
+        ways = "have shown no clear relation"
+    return f"The {timeline.basis} of {timeline.subject} {ways} {since} (r = {value})."
+
+
+def remarks(fit: Fit) -> list[str]:
+    """The choices that were made for the caller, and the caveats."""
+    return list(dict.fromkeys([*fit.job.notes, *fit.notes, *caveats(Timeline.of(fit))]))
+
+
+def caveats(timeline: Timeline) -> list[str]:
+    """What the regimes can and cannot tell."""
+    notes = [timeline.told.caveat] if timeline.told.caveat else []
+    if any(regime.start_certainty < 0.5 for regime in timeline.regimes[1:]):
+        notes.append(_IMPOSED)
+    if any(
+        drifts(new.level_before, new.level_after, old.estimate, new.estimate)
+        for old, new in pairwise(timeline.regimes)
+    ):
+        notes.append(_DRIFTS)
+    return notes
+
+
+def regime_table(timeline: Timeline) -> TextTable:
+    """One row for each regime, with the change that began it."""
+    model, period = timeline.model, timeline.period
+    columns = ["From", "To", f"{estimate_name(timeline)} (90%)"]
+    rows = [
+        [_label(r.start_date, period), _label(r.end_date, period), with_interval(model, r)]
+        for r in timeline.regimes
+    ]
+    if len(rows) > 1:
+        columns += ["At its start", "Start date (90%)" if period else "Start (90%)", "Probability"]
+        rows[0] += ["", "", ""]
+    for row, regime in zip(rows[1:], timeline.regimes[1:], strict=True):
+        row += [
+            step(model, regime.level_before, regime.level_after),
+            _span(regime.start_earliest, regime.start_latest, period),
+            chance(regime.start_certainty),
+        ]
+    return TextTable(columns, rows)
+
+
+def estimate_name(timeline: Timeline) -> str:
+    """What the regimes' `estimate` measures."""
+    model, spacing = timeline.told, timeline.spacing
+    if model.combine == "sum" and spacing and spacing.days == DAYS[spacing.period]:
+        return f"{model.estimate} per {spacing.period}"
+    return f"{model.estimate} of {timeline.basis}" if timeline.basis else model.estimate
+
+
+def estimate(model: str, value: float) -> str:
+    """An estimate, to the digits that its model deserves."""
+    if math.isnan(value):
+        return "undefined"
+    decimals = model_named(model).decimals
+    return number(value) if decimals is None else f"{value:z.{decimals}f}"
+
+
+def with_interval(model: str, regime: Regime) -> str:
+    """A regime's estimate with its 90% interval."""
+    low, high = estimate(model, regime.estimate_low), estimate(model, regime.estimate_high)
+    return f"{estimate(model, regime.estimate)} ({low} to {high})"
+
+
+def step(model: str, before: float, after: float) -> str:
+    """A change in two or three words."""
+    sizes = model_named(model).sizes
+    if sizes == "correlation":
+        if abs(after) < _FAINT <= abs(before):
+            return "faded"
+        if abs(after) >= _FAINT and (before * after < 0 or abs(before) < _FAINT):
+            return "turned positive" if after > 0 else "turned negative"
+        return "strengthened" if abs(after) > abs(before) else "weakened"
+    if sizes == "relative" and before > 0:
+        return f"{'rose' if after > before else 'fell'} {percent(before, after)}"
+    return f"{estimate(model, before)} to {estimate(model, after)}"
+
+
+def _describe(subject: str, fit: Fit, change: Change) -> str:
+    date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
+    return sentence(
+        subject, fit.model, change.left, change.right, date, earliest, latest, change.probability
+    )
+
+
+def _label(at: Any, period: Period | None) -> str:
+    if period in _LONG_PERIODS:
+        return format(at, _LONG_PERIODS[period])
+    return f"{day(at)} {at:%H:%M}" if period is None and isinstance(at, datetime) else day(at)
+
+
+def _span(first: Any, last: Any, period: Period | None) -> str:
+    """Two dates, without the month or year that they share."""
+    start, end = _label(first, period).split(), _label(last, period).split()
+    while start and period and start[-1] == end[len(start) - 1]:
+        start.pop()
+    return " ".join([*start, "to", *end] if start and first != last else end)

@@ -1,0 +1,58 @@
+"""Find a source's files, and recognise them by their content."""
+
+import glob
+import hashlib
+from pathlib import Path
+
+from regimewatch.storage.exports import File
+from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.settings.file import resolve
+
+
+def find_files(folder: Path, pattern: str) -> list[Path]:
+    """The files that a name, a folder or a pattern stands for. An empty folder is no error."""
+    path = resolve(folder, pattern)
+    if path.exists():
+        return _matches(path, "*") if path.is_dir() else [path]
+    parts = Path(pattern).parts
+    fixed = next((at for at, part in enumerate(parts) if glob.escape(part) != part), len(parts))
+    root = resolve(folder, Path(*parts[:fixed]))
+    if not root.is_dir():
+        raise InputError(f"{root} does not exist.")
+    return _matches(root, str(Path(*parts[fixed:])))
+
+
+def _matches(root: Path, pattern: str) -> list[Path]:
+    """Files with the pattern's suffix, in either case, or else with any that can be read."""
+    from regimewatch.tasks.reader.read import SUFFIXES
+
+    suffix = Path(pattern).suffix[1:]
+    wanted = {f".{suffix.lower()}"} if suffix.isalpha() else set(SUFFIXES)
+    if suffix.isalpha():
+        pattern = pattern.removesuffix(suffix) + "?" * len(suffix)
+    # Unlike Path.glob, this leaves out hidden files. Office's lock files start with ~$.
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    return [
+        path
+        for path in map(root.joinpath, names)
+        if path.suffix.lower() in wanted and path.is_file() and not path.name.startswith("~$")
+    ]
+
+
+def label(path: Path, folder: Path) -> str:
+    """A path as it is stored: relative to the settings, so that their folder can be moved."""
+    path, folder = path.resolve(), folder.resolve()
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def identify(path: Path, folder: Path) -> File:
+    """The file as it is now."""
+    with path.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()
+        return File(label(path, folder), digest, opened.tell())
+
+
+def continues(path: Path, earlier: File) -> bool:
+    """Whether the file begins with all the bytes of an earlier version."""
+    with path.open("rb") as opened:
+        return hashlib.sha256(opened.read(earlier.size)).hexdigest() == earlier.digest
