@@ -2,6 +2,9 @@
 
 JAX's own cache is a global setting, and still traces a function before it can look it up. Loading
 a serialized program touches no setting and takes a tenth of the time.
+
+A program is stored under the hash of what it computes, so new code compiles only what it changed.
+A link, named after the code and the arguments, leads to it without tracing.
 """
 
 import ctypes
@@ -9,6 +12,7 @@ import hashlib
 import os
 import pickle
 import platform
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -44,9 +48,8 @@ def program(
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
     with _locks.setdefault(key, Lock()):  # so that threads do not compile the same program
         if key not in _loaded:
-            identity = repr((key, target.device_kind, _environment()))
-            path = _folder() / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX)
-            _loaded[key] = _load(path, target) or _compile(function, arguments, options, path)
+            link = _path(key, target.device_kind, _source())
+            _loaded[key] = _load(link, target) or _build(function, arguments, options, link, target)
     return _loaded[key]
 
 
@@ -61,10 +64,23 @@ def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
     return loaded
 
 
-def _compile(
-    function: Callable[..., Any], arguments: Any, options: dict[str, Any], path: Path
+def _build(
+    function: Callable[..., Any], arguments: Any, options: Any, link: Path, target: jax.Device
 ) -> Callable[..., Any]:
-    compiled = jax.jit(function).lower(*arguments).compile(COMPILER_OPTIONS | options)
+    lowered = jax.jit(function, keep_unused=True).lower(*arguments)
+    options = COMPILER_OPTIONS | options
+    trees = jax.tree.structure(arguments), jax.tree.structure(lowered.out_info)
+    path = _path(lowered.as_text(), trees, options, target.device_kind)
+    if (compiled := _load(path, target)) is None:
+        compiled = lowered.compile(options)
+        _store(compiled, path)
+    with suppress(OSError):
+        link.unlink(missing_ok=True)
+        link.hardlink_to(path)
+    return compiled
+
+
+def _store(compiled: Any, path: Path) -> None:
     with suppress(OSError):  # a read-only home only costs the next process its time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
@@ -75,7 +91,13 @@ def _compile(
                 stored.unlink()
     with suppress(AttributeError, TypeError):  # glibc would keep the compiler's 300 MB of scratch
         ctypes.CDLL(None).malloc_trim(0)
-    return compiled
+
+
+def _path(*identity: Any) -> Path:
+    """A stored program goes stale with another JAX, other flags or another kind of CPU."""
+    compiler = jax.__version__, jaxlib.version.__version__, os.environ.get("XLA_FLAGS", "")
+    name = hashlib.sha256(repr((identity, compiler, _processor())).encode()).hexdigest()
+    return _folder() / (name + SUFFIX)
 
 
 def _folder() -> Path:
@@ -84,15 +106,15 @@ def _folder() -> Path:
 
 
 @cache
-def _environment() -> tuple[str, ...]:
-    """What makes a stored program stale: other code, another JAX, or another machine."""
-    source = hashlib.sha256()
-    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source.update(file.read_bytes())
-    return (
-        source.hexdigest(),
-        jax.__version__,
-        jaxlib.version.__version__,
-        platform.node(),
-        os.environ.get("XLA_FLAGS", ""),
-    )
+def _source() -> str:
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+@cache
+def _processor() -> str:
+    """The CPU's instructions, so that containers can share programs; failing that, the machine."""
+    with suppress(OSError):
+        if listed := re.search(r"^(flags|Features)\b.*", Path("/proc/cpuinfo").read_text(), re.M):
+            return listed[0]
+    return platform.node()
