@@ -13,7 +13,7 @@ from regimewatch.storage.connection import Connection
 from regimewatch.storage.errors import StorageError
 
 SCHEMA = Path(__file__).with_name("schema")
-VERSION = 1
+VERSION = 2
 
 _CREATED = re.compile(r"^CREATE (?:OR REPLACE )?(TABLE|VIEW) (\w+)", re.MULTILINE)
 _ABOVE = re.compile(r"^-- ?(.*)$", re.MULTILINE)

@@ -69,7 +69,7 @@ def test_what_was_deployed(deployed):
     assert nightly["global_concurrency_limit"]["limit"] == 1
     assert nightly["concurrency_options"]["collision_strategy"] == "ENQUEUE"
     assert nightly["parameters"] == {"config": str(project.config)}
-    assert list(nightly["parameter_openapi_schema"]["properties"]) == ["config"]
+    assert list(nightly["parameter_openapi_schema"]["properties"]) == ["config", "as_of"]
     assert (nightly["work_pool_name"], gpu["work_pool_name"]) == POOLS
     for deployment in (nightly, gpu):
         assert not deployment["pull_steps"]

@@ -7,7 +7,6 @@ from datetime import date
 import pytest
 
 from regimewatch.storage.connection import connect
-from regimewatch.storage.migrations import VERSION
 from tests.storage.freeze import RELEASED, SETTINGS, VISITS, use
 from tests.support.nights import Project
 from tests.support.webhook import serving
@@ -31,7 +30,7 @@ def current(tmp_path_factory):
     return use(tmp_path_factory.mktemp("current"))
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", sorted(int(dump.stem[1:]) for dump in RELEASED.glob("v*.sql")))
 def test_a_released_database_carries_on(version, current, tmp_path, monkeypatch):
     project = Project(tmp_path, SETTINGS)
     with connect(project.database) as db:
