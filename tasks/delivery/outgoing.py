@@ -1,8 +1,6 @@
 """Calls to an owner's URL: its secrets filled in and kept out of logs, and a deadline."""
 
 import logging
-import os
-import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,11 +10,11 @@ import requests
 from pydantic import SecretStr
 
 from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.settings.variables import filled_url
 
 SILENCE = 10.0  # seconds that a server may stay silent
 DEADLINE = 30.0  # seconds for a whole call, however its server behaves
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LOGGERS_OF_URLS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 
 T = TypeVar("T")
@@ -27,7 +25,7 @@ def reveal(url: SecretStr) -> str:
     for name in _LOGGERS_OF_URLS:
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False
-    return _VARIABLE.sub(_lookup, url.get_secret_value()).strip()
+    return filled_url(url.get_secret_value())
 
 
 def within_deadline(call: Callable[[], T]) -> T:
@@ -43,13 +41,6 @@ def within_deadline(call: Callable[[], T]) -> T:
     # An executor's threads are joined at exit, so a server that never finishes would hold the run.
     threading.Thread(target=run, daemon=True).start()
     return outcome.result(DEADLINE)
-
-
-def _lookup(variable: re.Match[str]) -> str:
-    value = os.environ.get(variable[1])
-    if not value:
-        raise SettingsError(f"the environment variable {variable[1]} is not set")
-    return value
 
 
 def beat(url: SecretStr) -> str | None:
