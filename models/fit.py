@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from regimewatch.models.aspects import Aspect, Move
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.options import Basis
 from regimewatch.models.regimes import model_named
@@ -29,6 +30,17 @@ class Change:
     # `after` where a regime drifts, and they give the change its direction and size.
     left: float
     right: float
+    move: Move | None = None  # unset: the level, from `left` to `right`
+
+    @property
+    def moved(self) -> Move:
+        """What moved most, and from what to what."""
+        return self.move or Move("level", self.left, self.right)
+
+    @property
+    def aspect(self) -> Aspect:
+        """What moved most."""
+        return self.moved.aspect
 
     @property
     def certainty(self) -> float:
@@ -51,6 +63,10 @@ class Regime(NamedTuple):
     start_certainty: Any = None
     level_before: Any = None
     level_after: Any = None
+    aspect: Any = None
+    aspect_before: Any = None
+    aspect_after: Any = None
+    regressor: Any = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,7 @@ class Fit:
 
     @cached_property
     def changepoints(self) -> pd.DataFrame:
-        """One row for each boundary: where, its 90% interval, and how sure."""
+        """One row for each boundary: where, its 90% interval, how sure, and what moved."""
         at, earliest, latest = (
             np.array([getattr(change, name) for change in self.boundaries], dtype=np.int64)
             for name in ("at", "earliest", "latest")
@@ -101,6 +117,7 @@ class Fit:
                     name: np.array([getattr(change, name) for change in self.boundaries], float)
                     for name in ("probability", "interval_probability")
                 },
+                "aspect": np.array([change.aspect for change in self.boundaries], object),
             },
             copy=False,
         )
@@ -116,6 +133,7 @@ class Fit:
                 c.probability,
                 c.left,
                 c.right,
+                *c.moved,
             )
             for c in self.boundaries
         ]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regimewatch.models.options import Options
+from regimewatch.models.options import Options, Period
 from regimewatch.models.periods import Spacing
 
 Floats = NDArray[np.float64]
@@ -26,6 +26,11 @@ class Job:
     notes: tuple[str, ...] = ()  # choices made for the caller, as sentences
     names: tuple[str | None, str | None] = (None, None)  # of `y` and `x`
     spacing: Spacing | None = None  # of the dates, if there are any
+
+    @property
+    def period(self) -> Period | None:
+        """What one observation covers, if they are dated and no day has several."""
+        return self.spacing.period if self.spacing and self.spacing.days >= 1 else None
 
     @property
     def labels(self) -> tuple[str, str]:

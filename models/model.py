@@ -1,6 +1,6 @@
 """What a model declares: its mathematics, the data that it takes, its words and its alerts."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +8,7 @@ import jax
 import numpy as np
 from jax import Array
 
+from regimewatch.models.aspects import Aspect, Move
 from regimewatch.models.engine.problem import Rows
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Job, first_value
@@ -55,6 +56,8 @@ class Description(NamedTuple):
     # The estimate just before and just after each change, if a regime can drift.
     sides: tuple[Floats, Floats] | None = None
     r_squared: float | None = None
+    # What moved most at each change. Unset: the model's `aspect`, from one side to the other.
+    moves: Sequence[Move] | None = None
 
 
 class Bar(NamedTuple):
@@ -101,7 +104,7 @@ class Model:
     # difference, whose sign says little since a regime is more than its estimate.
     sizes: Literal["relative", "correlation", "difference"] = "difference"
     estimate: str = "Mean"  # what a table calls the estimate,
-    quantity: str = "level"  # and a sentence
+    aspect: Aspect = "level"  # and a sentence
     decimals: int | None = None  # of the estimate; unset, three significant digits
     drifts: bool = False  # a regime can rise or fall with no change
     caveat: str | None = None  # what its regimes cannot tell

@@ -18,6 +18,8 @@ _STILL_HOLDS = f"""
     AND old.start_latest IS NOT DISTINCT FROM new.start_latest
     AND coalesce(abs(old.start_probability - new.start_probability), 0) <= {_NEGLIGIBLE}
     AND coalesce(abs(old.start_certainty - new.start_certainty), 0) <= {_NEGLIGIBLE}
+    AND old.aspect IS NOT DISTINCT FROM new.aspect
+    AND old.regressor IS NOT DISTINCT FROM new.regressor
     AND map_keys(old.parameters) = map_keys(new.parameters)
     AND greatest(
         abs(old.estimate - new.estimate),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regimewatch.models.aspects import Move
 from regimewatch.models.engine.problem import Posterior
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact.batching import answer
@@ -128,8 +129,6 @@ def _changes(
     dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
     spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
     description = query.model.describe(job, spans, answered.extras, int(posterior.candidate))
-    estimate = description.parameters["estimate"]
-    left, right = description.sides or (estimate[:-1], estimate[1:])
     changes = tuple(
         Change(
             at=own.at,
@@ -137,14 +136,23 @@ def _changes(
             latest=own.latest,
             probability=sure[own] if posterior is free else _certainty(free, *own.window),
             interval_probability=chance_within(free, own.earliest, own.latest),
-            before=float(estimate[k]),
-            after=float(estimate[k + 1]),
-            left=float(left[k]),
-            right=float(right[k]),
+            **sizes,
         )
-        for k, own in enumerate(dated)
+        for own, sizes in zip(dated, sizes_of(job, description), strict=True)
     )
     return spans, description, changes
+
+
+def sizes_of(job: Job, description: Description) -> list[dict[str, Any]]:
+    """For each change, the fields of `Change` that tell what moved and how far."""
+    estimate = description.parameters["estimate"]
+    left, right = description.sides or (estimate[:-1], estimate[1:])
+    table = np.stack([estimate[:-1], estimate[1:], left, right], axis=1).tolist()
+    moves = description.moves or [Move(model_for(job.options).aspect, *row[2:]) for row in table]
+    names = ("before", "after", "left", "right", "move")
+    return [
+        dict(zip(names, (*row, move), strict=True)) for row, move in zip(table, moves, strict=True)
+    ]
 
 
 def chance_within(posterior: Posterior, first: int, last: int) -> float:

@@ -69,6 +69,6 @@ MODEL = Model(
     sampler="ar1",
     gradual=False,
     estimate="Persistence",
-    quantity="persistence",
+    aspect="persistence",
     decimals=2,
 )

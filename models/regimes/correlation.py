@@ -162,6 +162,7 @@ _correlation = partial(
     paired=True,
     sizes="correlation",
     estimate="Correlation",
+    aspect="correlation",
     decimals=2,
     alerting=Alerting(Bar(0.9), Bar(0.9), news_days=730, slack_days=60),
 )

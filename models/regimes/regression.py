@@ -133,5 +133,5 @@ MODEL = Model(
     paired=True,
     sampler="regression",
     estimate="Slope",
-    quantity="slope",
+    aspect="slope",
 )

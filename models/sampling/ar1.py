@@ -6,6 +6,7 @@ import numpy as np
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
+from regimewatch.models.model import Description
 from regimewatch.models.options import Initial
 from regimewatch.models.sampling.first_value import PARAMETERS, disagreement, has_noise, sample_both
 from regimewatch.models.sampling.refining import exact_stands, label, moved
@@ -43,7 +44,7 @@ def refine(exact: Fit) -> Fit:
     )
     return replace(
         exact,
-        boundaries=moved(exact, dates, parameters["estimate"]),
+        boundaries=moved(exact, dates, Description(parameters, exact.fitted, 0.0, 0)),
         parameters=parameters,
         fit={**exact.fit, **diagnostics._asdict()},
         notes=(*exact.notes, *notes),

@@ -179,4 +179,4 @@ def _moved(exact: Fit, blended: Blended, told: Description) -> tuple[Change, ...
         return ()
     _, earliest, latest = map(np.ceil, estimates(blended.draws["tau"]).values())
     dates = zip(earliest, blended.spans.starts[1:], latest, strict=True)
-    return moved(exact, dates, told.parameters["estimate"], told.sides)
+    return moved(exact, dates, told)

@@ -4,30 +4,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from regimewatch.models.exact.fits import sizes_of
 from regimewatch.models.fit import Change, Fit
-from regimewatch.models.job import Floats, Job
+from regimewatch.models.job import Job
+from regimewatch.models.model import Description
 
 
-def moved(
-    exact: Fit,
-    dates: Iterable[Iterable[int]],
-    estimate: Floats,
-    sides: tuple[Floats, Floats] | None = None,
-) -> tuple[Change, ...]:
+def moved(exact: Fit, dates: Iterable[Iterable[int]], told: Description) -> tuple[Change, ...]:
     """The boundaries at new (earliest, at, latest) dates. How sure each is does not change."""
-    left, right = sides or (estimate[:-1], estimate[1:])
     return tuple(
         replace(
-            exact.boundaries[k],
+            change,
             at=int(at),
             earliest=int(min(earliest, at)),
             latest=int(max(latest, at)),
-            before=float(estimate[k]),
-            after=float(estimate[k + 1]),
-            left=float(left[k]),
-            right=float(right[k]),
+            **sizes,
         )
-        for k, (earliest, at, latest) in enumerate(dates)
+        for change, (earliest, at, latest), sizes in zip(
+            exact.boundaries, dates, sizes_of(exact.job, told), strict=True
+        )
     )
 
 

@@ -47,7 +47,7 @@ def refine(exact: Fit) -> Fit:
     told = describe_rates(job, spans, ascent.shape, ascent.exposure)
     return replace(
         exact,
-        boundaries=moved(exact, [(earliest, at, latest)], told.parameters["estimate"]),
+        boundaries=moved(exact, [(earliest, at, latest)], told),
         parameters=told.parameters,
         fitted=told.fitted,
         fit=fit_measures(told, spans) | progress,

@@ -6,6 +6,9 @@ from datetime import date as Date
 from datetime import datetime
 from typing import Any, Literal
 
+from regimewatch.models.aspects import Move
+from regimewatch.models.options import Period
+
 Label = Any  # of an observation: a pandas Timestamp, or a row number in an undated replay
 ChangeStatus = Literal["baseline", "provisional", "confirmed", "retracted"]
 
@@ -39,6 +42,17 @@ class Tracked:
     announced_on: Date | None = None
     followed_up_on: Date | None = None
     acknowledged_at: datetime | None = None
+    # As last fitted too, unless that was by release 0.1.0.
+    aspect: str | None = None
+    aspect_before: float | None = None
+    aspect_after: float | None = None
+    regressor: str | None = None
+    period: Period | None = None
+
+    @property
+    def move(self) -> Move | None:
+        """What moved most, and from what to what."""
+        return Move.stored(vars(self))
 
     @property
     def direction(self) -> str:

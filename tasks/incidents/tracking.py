@@ -2,6 +2,7 @@
 
 from datetime import date as Date
 
+from regimewatch.models import aspects
 from regimewatch.models.fit import Change
 from regimewatch.tasks.incidents.matching import match
 from regimewatch.tasks.incidents.rule import Rule
@@ -16,6 +17,7 @@ LATE_VALUES = 3  # this few values filled in late are routine, and set no baseli
 _FITTED = (
     *("model", "date", "earliest", "latest", "prior_date"),
     *("probability", "before", "after", "level_before", "level_after"),
+    *(*aspects.COLUMNS, "period"),
 )
 
 
@@ -81,6 +83,8 @@ class Tracker:
             after=float(change.after),
             level_before=float(change.left),
             level_after=float(change.right),
+            period=self.rule.fit.job.period,
+            **change.moved.columns(),
         )
 
     def _admit(self, new: Tracked) -> Tracked:

@@ -9,6 +9,7 @@ from datetime import date as Date
 from statistics import median_low
 from typing import NamedTuple
 
+from regimewatch.models.aspects import Move
 from regimewatch.tasks.incidents.events import Event
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.state import Tracked, identifier
@@ -145,10 +146,17 @@ def _ratio(change: Tracked) -> float:
     return change.level_after / (change.level_before or 1)
 
 
+def _move(c: Tracked) -> Move | None:
+    return c.move and c.move._replace(regressor=c.regressor and inert(c.regressor))
+
+
 def _headline(subject: str, change: Tracked) -> str:
-    return wording.headline(subject, change.model, change.level_before, change.level_after)
+    levels = change.level_before, change.level_after
+    return wording.headline(subject, change.model, *levels, _move(change))
 
 
 def _sentence(c: Tracked) -> str:
     levels, dates = (c.level_before, c.level_after), (c.date, c.earliest, c.latest)
-    return wording.sentence(inert(c.watch), c.model, *levels, *dates, c.probability)
+    return wording.sentence(
+        inert(c.watch), c.model, *levels, *dates, c.probability, _move(c), c.period
+    )

@@ -14,7 +14,6 @@ from regimewatch.tasks.present.wording import chance, count, day, drifts, number
 
 _FEW = 7  # under this many observations, finding no change says nothing
 _FAINT = 0.1  # a correlation this near zero has no sign worth naming
-_LONG_PERIODS = {"month": "%b %Y", "quarter": "%b %Y", "year": "%Y"}
 _DRIFTS = (
     "The level drifts within regimes. A change is sized by the levels just before and just after "
     "it, so the means of two regimes may differ by less, or the other way."
@@ -35,7 +34,7 @@ class TextTable(NamedTuple):
 def summarize(fit: Fit) -> str:
     """How many regimes there are, and the latest change."""
     subject, index = Timeline.of(fit).subject, fit.job.index
-    dates = f"from {day(index[0])} to {day(index[-1])}"
+    dates = f"from {day(index[0], fit.job.period)} to {day(index[-1], fit.job.period)}"
     if not fit.boundaries and not fit.changes:
         if len(index) < _FEW:
             return f"{subject} has {count(len(index), 'observation')}, too few to show a change."
@@ -142,15 +141,16 @@ def step(model: str, before: float, after: float) -> str:
 
 def _describe(subject: str, fit: Fit, change: Change) -> str:
     date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
+    sides, dates = (change.left, change.right), (date, earliest, latest)
     return sentence(
-        subject, fit.model, change.left, change.right, date, earliest, latest, change.probability
+        subject, fit.model, *sides, *dates, change.probability, change.moved, fit.job.period
     )
 
 
 def _label(at: Any, period: Period | None) -> str:
-    if period in _LONG_PERIODS:
-        return format(at, _LONG_PERIODS[period])
-    return f"{day(at)} {at:%H:%M}" if period is None and isinstance(at, datetime) else day(at)
+    return (
+        f"{day(at)} {at:%H:%M}" if period is None and isinstance(at, datetime) else day(at, period)
+    )
 
 
 def _span(first: Any, last: Any, period: Period | None) -> str:

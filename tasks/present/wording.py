@@ -4,14 +4,18 @@ import math
 from datetime import date as Date
 from typing import Any
 
+from regimewatch.models.aspects import Move
+from regimewatch.models.options import Period
 from regimewatch.models.regimes import model_named
 
+_LONG_PERIODS = ("month", "quarter", "year")
 
-def number(x: float) -> str:
-    """Three significant digits, or every digit before the point."""
+
+def number(x: float, digits: int = 3) -> str:
+    """So many significant digits, or every digit before the point."""
     if x == 0 or not math.isfinite(x) or abs(x) < 1e-4:
-        return f"{x:.3g}"
-    decimals = max(0, 2 - math.floor(math.log10(abs(x))))
+        return f"{x:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(x))))
     text = f"{x:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 
@@ -22,9 +26,21 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else plural}"
 
 
-def day(label: Any) -> str:
-    """A date such as "5 Nov 2019", or "row 35" in undated data."""
-    return f"{label.day} {label:%b %Y}" if isinstance(label, Date) else f"row {label}"
+def apart(before: float, after: float) -> tuple[str, str]:
+    """Two figures, with as many digits as it takes to tell them apart."""
+    digits = next((n for n in range(3, 9) if number(before, n) != number(after, n)), 3)
+    return number(before, digits), number(after, digits)
+
+
+def day(label: Any, period: Period | None = None) -> str:
+    """A date such as "5 Nov 2019", a period such as "Q3 1984", or "row 35" in undated data."""
+    if not isinstance(label, Date):
+        return f"row {label}"
+    if period == "quarter":
+        return f"Q{(label.month + 2) // 3} {label.year}"
+    if period in _LONG_PERIODS:
+        return f"{label:%b %Y}" if period == "month" else str(label.year)
+    return f"{label.day} {label:%b %Y}"
 
 
 def chance(probability: float) -> str:
@@ -40,20 +56,36 @@ def percent(left: float, right: float) -> str:
     return f"{ratio:,.0f}-fold" if ratio >= 10 else f"{abs(ratio - 1):.0%}"
 
 
-def headline(subject: str, model: str, left: float, right: float) -> str:
+def headline(subject: str, model: str, left: float, right: float, move: Move | None = None) -> str:
     """What moved and which way, such as "blog fell 31%"."""
-    verb, sizes = "rose" if right > left else "fell", model_named(model).sizes
-    if sizes == "correlation":
-        return f"The correlation of {subject} {verb}"
-    if sizes == "difference":  # a regime is more than its estimate, which need not have moved
-        return f"{subject} changed"
-    return f"{subject} {verb} {percent(left, right)}" if left > 0 else f"{subject} {verb}"
+    told = model_named(model)
+    aspect, before, after, regressor = move or Move(told.aspect, left, right)
+    verb = "rose" if after > before else "fell"
+    if aspect == "pattern":
+        return f"The weekly pattern of {subject} changed"
+    if aspect == "trend":
+        return f"The trend of {subject} {turn(before, after)}"
+    if aspect != "level":
+        return f"The {aspect} of {subject}{f' on {regressor}' if regressor else ''} {verb}"
+    if told.sizes == "relative" and before > 0:
+        return f"{subject} {verb} {percent(before, after)}"
+    return f"{subject} {verb}"
 
 
-def when(date: Any, earliest: Any, latest: Any) -> str:
+def turn(before: float, after: float) -> str:
+    """How a trend changed, such as "turned upward"."""
+    if after == 0:
+        return "levelled off"
+    if before * after <= 0:
+        return "turned upward" if after > 0 else "turned downward"
+    return "steepened" if abs(after) > abs(before) else "slowed"
+
+
+def when(date: Any, earliest: Any, latest: Any, period: Period | None = None) -> str:
     """A date with its interval, where that is wider than the date."""
-    point = f"{'on' if isinstance(date, Date) else 'at'} {day(date)}"
-    return point if earliest == latest else f"{point} (between {day(earliest)} and {day(latest)})"
+    word = "in" if period in _LONG_PERIODS else "on" if isinstance(date, Date) else "at"
+    point, first, last = (day(label, period) for label in (date, earliest, latest))
+    return f"{word} {point}" + ("" if first == last else f" (between {first} and {last})")
 
 
 def drifts(left: float, right: float, before: float, after: float) -> bool:
@@ -70,14 +102,24 @@ def sentence(
     earliest: Any,
     latest: Any,
     probability: float,
+    move: Move | None = None,
+    period: Period | None = None,
 ) -> str:
     """What moved, from what to what, since when, and how sure that is."""
-    what, since = headline(subject, model, left, right), when(date, earliest, latest)
     told = model_named(model)
-    if told.sizes == "correlation":
-        text = f"{what} from {left:.2f} to {right:.2f} {since}"
+    move = move or Move(told.aspect, left, right)
+    what, since = headline(subject, model, left, right, move), when(date, earliest, latest, period)
+    before, after = apart(move.before, move.after)
+    if move.aspect in ("correlation", "persistence"):
+        text = f"{what} from {move.before:z.2f} to {move.after:z.2f} {since}"
+    elif move.aspect == "pattern":
+        text = f"{what} {since}, and its mean went from {number(left)} to {number(right)}"
+    elif move.aspect == "trend":
+        text = f"{what} {since}, from {before} to {after} a {period or 'row'}"
+    elif move.aspect == "noise":
+        text = f"{what} {since}, from a standard deviation of {before} to {after}"
     elif told.sizes == "relative":
-        text = f"{what}, from {number(left)} to {number(right)}, {since}"
+        text = f"{what}, from {before} to {after}, {since}"
     else:
-        text = f"{what} {since}: its {told.quantity} went from {number(left)} to {number(right)}"
+        text = f"{what} from {before} to {after} {since}"
     return f"{text}. Probability: {chance(probability)}."

@@ -36,7 +36,7 @@ def describe(job, spans, extras, candidate):
 
 MODEL = Model(
     inputs, statistics, evidence, describe,
-    estimate="Toy height", quantity="height", caveat="It is only a toy.",
+    estimate="Toy height", caveat="It is only a toy.",
     alerting=Alerting(fall=Bar(0.9, observations=12)),
 )
 """
@@ -58,7 +58,7 @@ def test_a_toy_model_gets_a_night_an_alert_and_a_report(toy, tmp_path):
     assert project.night("2024-04-08").messages == []  # its own bar asks for twelve days
     summary = project.night("2024-04-15")
     [message] = summary.messages
-    assert "on 1 Apr 2024: its height went from" in message.body
+    assert "blog fell from 1,005 to 397 on 1 Apr 2024" in message.body
     assert project.sql("SELECT DISTINCT model FROM regimes") == [("toy",)]
     report = summary.report.read_text(encoding="utf-8")
     assert "Toy height" in report

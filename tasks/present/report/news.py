@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from regimewatch.models.aspects import Move
 from regimewatch.storage.runs import RunProblem
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.present import wording
@@ -87,14 +88,15 @@ def headline(told: Sequence[Section]) -> str:
 
 def _event_item(event: list[Row]) -> Item:
     change = max(event, key=lambda page: abs(page["level_after"] - page["level_before"]))
-    moved = [change[name] for name in ("watch", "model", "level_before", "level_after")]
-    dated = [change[name] for name in ("date", "earliest", "latest", "probability")]
+    moved = change["watch"], change["model"], change["level_before"], change["level_after"]
+    dated = change["date"], change["earliest"], change["latest"], change["probability"]
     if change["status"] == "retracted":
         lead = change["watch"]
         text = f": later data does not bear out the change of {day(change['date'])}."
     else:
-        lead = wording.headline(*moved)
-        text = wording.sentence(*moved, *dated).removeprefix(lead)
+        move = Move.stored(change)
+        lead = wording.headline(*moved, move)
+        text = wording.sentence(*moved, *dated, move, change["period"]).removeprefix(lead)
     if others := len({other["watch"] for other in event}) - 1:
         text += f" The same event covers {count(others, 'other page')} of {change['site']}."
     if change["acknowledged_at"]:
