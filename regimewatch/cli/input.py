@@ -60,6 +60,7 @@ class Input:
             return None
         if self.against_column or Path(self.against).is_file():
             own = replace(single, column=self.against_column, date_column=None, table=None)
+            own = replace(own, where=None)
             return Path(self.against), own
         return self.file, replace(single, column=self.against)
 

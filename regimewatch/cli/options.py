@@ -47,7 +47,7 @@ _FILES = {
 _TYPES: dict[str, Any] = {
     "model": Literal[*regimes.names()] | None,
     "kinds": str | None,
-    **dict.fromkeys(["breaks", "column", "columns"], list[str] | None),
+    **dict.fromkeys(["breaks", "column", "columns", "split_by", "where"], list[str] | None),
 }
 
 
@@ -95,6 +95,16 @@ def _flag(option: Field[Any]) -> tuple[Any, Any]:
     return Annotated[_TYPES.get(option.name, option.type), flag], option.default
 
 
+def _filters(conditions: list[str]) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for condition in conditions:
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise SettingsError(f"--where must be like device=mobile, not {condition!r}.")
+        filters.setdefault(name.strip(), []).append(value.strip())
+    return filters
+
+
 def _input(values: dict[str, Any]) -> Input:
     if "kinds" in values:
         values["kinds"] = tuple(kind.strip() or None for kind in values["kinds"].split(","))
@@ -103,6 +113,8 @@ def _input(values: dict[str, Any]) -> Input:
         values["breaks"] = tuple(int(at) if at.isdecimal() else at for at in starts if at)
     if values.get("columns") == ["*"]:
         values["columns"] = "*"
+    if "where" in values:
+        values["where"] = _filters(values["where"])
     fitting, reading = (
         {each.name: values.pop(each.name) for each in fields(group) if each.name in values}
         for group in (Options, ReadOptions)

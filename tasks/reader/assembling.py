@@ -1,6 +1,7 @@
 """A table's chosen columns as series."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ from numpy.typing import NDArray
 from regimewatch.models.options import Period
 from regimewatch.models.periods import spacing_of
 from regimewatch.tasks.errors import InputError
-from regimewatch.tasks.reader import limits, remarks
-from regimewatch.tasks.reader.cells import Cells
+from regimewatch.tasks.reader import limits, remarks, splitting
 from regimewatch.tasks.reader.combining import Rows, combine_rows
 from regimewatch.tasks.reader.dates.row_times import RowTimes
 from regimewatch.tasks.reader.edges import find_edges
@@ -23,7 +23,7 @@ from regimewatch.tasks.reader.table import Table, listed
 
 
 def undated_reading(table: Table, columns: list[int], options: ReadOptions) -> Reading:
-    values, names = _values(table, columns, options)
+    values, names = _values(table.only(splitting.kept_rows(table, options)), columns, options)
     frame = pd.DataFrame(values.T, columns=names, copy=False)
     notes = ("It has no dates, so rows count from 0; start_date gives them dates.",)
     return Reading(frame, _kept(table, columns, options), notes)
@@ -36,18 +36,20 @@ def dated_reading(
     slots, distinct = pd.factorize(times.stamps.astype("M8[D]").view(np.int64), sort=True)
     days = distinct.view("M8[D]")
     period = times.period or _period(days, options.period)
+    # The file's range, and whether it is whole, show in all its rows, not only in those kept.
+    every_row = Rows(table, times.stamps, slots, *_values(table, columns, options))
+    rows = every_row.only(splitting.kept_rows(table, options))
     pages: list[str] = []
-    if options.split_by:
-        split = table.column(options.split_by, "split_by")
-        page, pages = _pages(Cells.of(table, split))
-        slots, taken = page * len(days) + slots, taken | {split}
+    if options.dimensions:
+        page, pages = splitting.parts(rows.table, options)
+        rows = replace(rows, slots=page * len(days) + rows.slots)
+        taken = taken | {table.column(name, "split_by") for name in options.dimensions}
     limits.check_series(len(pages or columns), count_periods(days[0], days[-1], period))
 
-    rows = Rows(table, times.stamps, slots, *_values(table, columns, options))
     combined, notes = combine_rows(rows, len(days) * (len(pages) or 1), taken, options.combine)
     values = combined.reshape(-1, len(days)).T
     stated = remarks.stated_range(table)
-    first_whole, last_whole = find_edges(times, rows.values, days, period, stated)
+    first_whole, last_whole = find_edges(times, every_row.values, days, period, stated)
     reading = Reading(
         values=pd.DataFrame(values, date_index(days), pages or rows.names, copy=False),
         column=_kept(table, columns, options),
@@ -57,7 +59,7 @@ def dated_reading(
         last_whole=last_whole,
         exported_on=remarks.exported_on(table),
     )
-    return with_omissions(reading, rows, period, options)
+    return with_omissions(reading, rows, every_row, period, options)
 
 
 def _period(days: Days, given: Period | None) -> Period:
@@ -88,11 +90,3 @@ def _values(
 
 def _kept(table: Table, columns: list[int], options: ReadOptions) -> tuple[str, ...]:
     return () if options.columns else tuple(table.names[column] for column in columns)
-
-
-def _pages(cells: Cells) -> tuple[NDArray[np.intp], list[str]]:
-    """Each row's page, and the pages in order of name."""
-    limits.check_series(len(cells.texts))
-    names = np.array([text or "(not set)" for text in cells.texts.to_pylist()], object)
-    order, pages = pd.factorize(names, sort=True)
-    return order[cells.which], list(pages)

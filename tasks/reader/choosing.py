@@ -102,7 +102,7 @@ def _check_columns(datings: dict[Table, Dating | None], options: ReadOptions) ->
 
 def _flaws(table: Table, dating: Dating | None, first: Table, options: ReadOptions) -> _Flaws:
     candidates = columns.value_columns(table, dating, options)
-    asked = filter(None, (*columns.asked_names(table, options), options.split_by))
+    asked = filter(None, (*columns.asked_names(table, options), *options.label_columns))
     flaws = _Flaws(
         undated=dating is None or not candidates,
         lacks_columns=not all(map(table.find, asked)),

@@ -47,7 +47,7 @@ def choose_columns(table: Table, dating: Dating | None, options: ReadOptions) ->
 def value_columns(table: Table, dating: Dating | None, options: ReadOptions) -> list[int]:
     """Without the row numbers. A damaged column counts too, so that no other takes its place."""
     taken = dating.columns if dating else set()
-    taken.update(table.find(options.split_by) if options.split_by else ())
+    taken.update(*map(table.find, options.label_columns))
 
     def holds_values(name: str, kind: CellKind) -> bool:
         if kind == CellKind.EMPTY and name and options.columns:

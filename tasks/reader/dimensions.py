@@ -42,6 +42,11 @@ def filters_of(where: object) -> dict[str, tuple[str, ...]]:
     return filters
 
 
+def is_kept(value: str, kept: Sequence[str]) -> bool:
+    """Whether a filter keeps the value. A closing * stands for any ending, as in /docs/*."""
+    return any(value.startswith(one[:-1]) if one.endswith("*") else value == one for one in kept)
+
+
 def definition_of(split_by: SplitBy, where: Where) -> str:
     """The end of a source's definition. Neither the names' order nor their case counts."""
     names = " and ".join(sorted(map(str.casefold, dimensions_of(split_by))))

@@ -13,7 +13,9 @@ from regimewatch.tasks.reader.remarks import omitting_tool, stated_range
 from regimewatch.tasks.reader.top_rows import check_sums, may_be_cut
 
 
-def with_omissions(reading: Reading, rows: Rows, period: Period, options: ReadOptions) -> Reading:
+def with_omissions(
+    reading: Reading, rows: Rows, every_row: Rows, period: Period, options: ReadOptions
+) -> Reading:
     """Zero for counts from a tool that omits quiet periods, else missing; and a note on it."""
     frame, are_counts, given = reading.values, rows.are_counts(), options.omitted
     days = frame.index.to_numpy().astype("M8[D]")
@@ -23,7 +25,7 @@ def with_omissions(reading: Reading, rows: Rows, period: Period, options: ReadOp
     why = f", as {tool} omits quiet ones" if tool else ""
     if stated and period == "day" and not stated.start <= days[0] <= days[-1] <= stated.end:
         usual, why = "missing", ""  # two ranges side by side, with no data between them
-    elif tool and may_be_cut(rows):
+    elif tool and may_be_cut(every_row):
         usual, why = "missing", ", as the export may be cut to its top rows"
         if not options.combine:
             check_sums(rows)

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from regimewatch.models.options import Period, option
 from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.reader.dimensions import SplitBy, Where, dimensions_of, filters_of
 
 Decimal = Literal[".", ","]
 Combine = Literal["sum", "mean", "last"]
@@ -22,7 +23,8 @@ class ReadOptions:
 
     column: str | tuple[str, ...] | None = option("The column to read. Repeat to sum.", "NAME")
     columns: str | tuple[str, ...] | None = option("Fit each of these, or all with '*'.", "NAME")
-    split_by: str | None = option("Fit each value of this column.", "NAME")
+    split_by: SplitBy = option("Fit each value of this column. May be repeated.", "NAME")
+    where: Where = option("Read only such rows. May be repeated.", "NAME=VALUE")
     date_column: str | None = option("The column of dates.", "NAME")
     table: str | None = option("The sheet, zipped file or JSON key.", "NAME")
     day_first: bool | None = option("How to read 03/04/2025.")
@@ -34,8 +36,19 @@ class ReadOptions:
     omitted: Omitted | None = option("What a day without a row means.")
     encoding: str | None = option("The text encoding, such as cp1252.", "NAME")
 
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        """The columns that split the rows."""
+        return dimensions_of(self.split_by)
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        """The columns that split or filter the rows."""
+        return (*self.dimensions, *filters_of(self.where))
+
     def __post_init__(self) -> None:
-        for name in ("column", "columns"):
+        filters_of(self.where)
+        for name in ("column", "columns", "split_by"):
             names = getattr(self, name)
             if not (names is None or isinstance(names, str)):
                 several = names if isinstance(names, Iterable) else [names]

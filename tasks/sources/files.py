@@ -14,6 +14,7 @@ from regimewatch.storage.exports import File
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError, MissingColumnError, faults_of
 from regimewatch.tasks.reader import limits
+from regimewatch.tasks.reader.dimensions import definition_of
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.reading import Reading
 from regimewatch.tasks.reader.unfinished import saved_on
@@ -85,7 +86,7 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         """What the series measures, given the columns that are read where none is set."""
         column = [self.column] if isinstance(self.column, str) else self.column or chosen
         what = "each column" if self.columns else " + ".join(sorted(map(str.casefold, column)))
-        return f"files: {what}" + (f", by {self.split_by.casefold()}" if self.split_by else "")
+        return f"files: {what}" + definition_of(self.split_by, self.where)
 
     def _still_means(self, stored: StoredSource | None) -> bool:
         """Whether the settings ask for what is stored. With no `column`, the first one is kept."""
@@ -95,7 +96,7 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
 
     def _signature(self) -> str:
         """The options that can change the values without changing what they measure."""
-        left_out = {"files", "column", "split_by", *Source.model_fields}
+        left_out = {"files", "column", "split_by", "where", *Source.model_fields}
         return self.model_dump_json(exclude=left_out, exclude_none=True)
 
     def _read_in_full(self, request: Request, found: StoredSource | None) -> set[str]:

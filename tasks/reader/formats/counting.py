@@ -32,9 +32,9 @@ def load_columns(
 
 def _fanning_column(names: list[str], options: ReadOptions) -> int | None:
     """The column whose values are the series. Where the names are, too many are refused."""
-    if options.split_by:
+    if options.dimensions and not options.where:
         keys = list(map(words.key, names))
-        return keys.index(key) if (key := words.key(options.split_by)) in keys else None
+        return keys.index(key) if (key := words.key(options.dimensions[0])) in keys else None
     if options.columns != "*":
         return None
     dates = int((classify(pa.array(names, pa.string())) == CellKind.DATE).sum())
