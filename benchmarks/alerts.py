@@ -104,7 +104,7 @@ def markets(trial: Trial) -> Iterator[Figure]:
         y, x = simulate.market_pair(rng, 6 * year, {0: -0.5, 4 * year: -0.1})
         nights = announced(alerts(y, x, start=4 * year))["raised_on"]
         late.append((nights.min() - y.index[4 * year]).days if len(nights) else math.inf)
-    yield Figure(f"Median days to the alert, {len(late)} moves of 0.4 in r", np.median(late))
+    yield Figure(f"Median days to the alert, {len(late)} moves of 0.4 in r", np.median(late), 180)
 
 
 def pages(trial: Trial) -> Iterator[Figure]:

@@ -75,7 +75,8 @@ class Alerting(NamedTuple):
 
     fall: Bar = Bar()
     rise: Bar = Bar()
-    news_days: int = 90  # a change found later than this is a new reading of history
+    news_days: int = 90  # a change found later than this is a new reading of history,
+    slow_evidence: bool = True  # unless it may take years to show, and it began the current regime
     slack_days: int = 7  # how far two datings of one change may lie apart
     wary_of_bumps: bool = False  # ask more of a series whose history is full of near-changes
 

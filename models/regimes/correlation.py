@@ -164,7 +164,6 @@ _correlation = partial(
     estimate="Correlation",
     aspect="correlation",
     decimals=2,
-    alerting=Alerting(Bar(0.9), Bar(0.9), news_days=730, slack_days=60),
 )
 OF_LEVELS = _correlation(
     level_inputs,
@@ -172,6 +171,7 @@ OF_LEVELS = _correlation(
     regression.evidence,
     describe_levels,
     sampler="correlation",
+    alerting=Alerting(Bar(0.9), Bar(0.9), news_days=730, slack_days=60),
     caveat="This is the correlation of levels: whether the two were high at the same times "
     "within a regime. Unrelated series that both drift often score high, so it describes an era "
     "and is no evidence of a link. The correlation of changes tests for one.",
@@ -182,6 +182,8 @@ MODEL = _correlation(
     evidence,
     describe,
     settle=settle,
+    # The prior is so wary that a steady pair hardly ever comes near this bar.
+    alerting=Alerting(Bar(0.75), Bar(0.75), news_days=730, slack_days=60),
     by_basis={"levels": OF_LEVELS},
     caveat="This is the correlation of changes: whether the two move together from one "
     "observation to the next. It says nothing of where they drift over months, or of what causes "

@@ -196,5 +196,7 @@ MODEL = Model(
     sizes="relative",
     drifts=True,
     # A fall in traffic is urgent, while a rise is more often a burst that passes.
-    alerting=Alerting(Bar(0.75, 3, small=0.2), Bar(0.9, 7, small=0.25), wary_of_bumps=True),
+    alerting=Alerting(
+        Bar(0.75, 3, small=0.2), Bar(0.9, 7, small=0.25), slow_evidence=False, wary_of_bumps=True
+    ),
 )

@@ -12,6 +12,7 @@ from regimewatch.tasks.incidents.state import ChangeStatus, Label, Seen, State, 
 # posterior for PATIENCE observations, or at once below GONE. The gap between these and the
 # probability that confirms is what keeps a change from flapping.
 DOUBTFUL, PATIENCE, GONE = 0.2, 10, 0.01
+SURE = 0.95  # a change that is dated long ago is not urgent, and waits for this probability
 LATE_VALUES = 3  # this few values filled in late are routine, and set no baseline
 
 _FITTED = (
@@ -59,11 +60,25 @@ class Tracker:
             self._update(matched[i], new) if i in matched else self._admit(new)
             for i, new in enumerate(found)
         ]
+        # However long the evidence took, what holds now is news to an owner who never saw it.
+        standing = current[-1] if current and self.rule.defaults.slow_evidence else None
+
+        def is_news(change: Tracked) -> bool:
+            return change is standing or self._is_news(self._age(change))
+
         for change in self.known:
-            if change.status == "provisional" and not self._is_news(change.date):
+            if change.status == "provisional" and not is_news(change):
                 change.status = "baseline"
-        tracked = ("provisional", "confirmed")
-        return [c for c in current if c.status in tracked and self._is_news(c.date)]
+        return [
+            change
+            for change in current
+            if change.status in ("provisional", "confirmed") and is_news(change)
+            if self._is_news(change.date) or change.probability >= SURE
+        ]
+
+    def _age(self, change: Tracked) -> Label:
+        """The date that a change's age counts from. A slight one's date can be years off."""
+        return change.latest if self.rule.defaults.slow_evidence else change.date
 
     def _read(self, change: Change) -> Tracked:
         watch, index = self.rule.watch, self.rule.index
@@ -97,7 +112,8 @@ class Tracker:
         """On a baseline night, only a change too young to have been settled may alert later."""
         if not self.baseline:
             return "provisional"
-        young = change.date >= self.previous - self.rule.horizon / 6
+        ripening = self.rule.horizon / (1 if self.rule.defaults.slow_evidence else 6)
+        young = self._age(change) >= self.previous - ripening
         settled = self.rule.confirms(change, through=self.previous)
         return "provisional" if young and not settled else "baseline"
 

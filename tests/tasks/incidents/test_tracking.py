@@ -95,6 +95,25 @@ def test_a_new_reading_of_old_history_is_no_news():
     assert night.statuses == ["baseline"]
 
 
+def pair(days, *changes):
+    return fit(days, *changes, model="correlation")
+
+
+@pytest.mark.parametrize("first_night", [[], [step(400, 0.6, spread=390)]])
+def test_a_change_that_was_long_dated_years_back_is_told_once_when_it_becomes_sure(first_night):
+    night = Nights(pair(1400, step(5), *first_night))
+    assert night(pair(1410, step(5), step(400, 0.7, spread=390))) == []
+    assert night(pair(1900, step(5), step(400, 0.8, spread=390))) == []
+    assert night(pair(1950, step(5), step(800, 0.95, spread=100))) == ["change"]
+    assert night(pair(1960, step(5), step(820, 1.0, spread=20))) == []
+
+
+def test_a_pair_is_not_told_of_what_its_first_run_showed_or_of_regimes_long_over():
+    night = Nights(pair(1900, step(500, 0.8)))
+    assert night(pair(1901, step(100, right=200), step(500))) == []
+    assert night.statuses == ["baseline", "baseline"]
+
+
 def test_an_announced_change_is_withdrawn_once_and_does_not_flap():
     night = Nights()
     assert night(fit(110, step(100))) == ["change"]
