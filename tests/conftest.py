@@ -12,7 +12,13 @@ os.environ["YF_DISABLE_CURL_CFFI"] = "1"
 os.environ.pop("FRED_API_KEY", None)
 os.environ.pop("PREFECT_API_URL", None)
 
-pytest_plugins = ["tests.support.prefect_server", "tests.support.services", "tests.support.webhook"]
+pytest_plugins = [
+    "tests.support.analytics",
+    "tests.support.google",
+    "tests.support.prefect_server",
+    "tests.support.services",
+    "tests.support.webhook",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

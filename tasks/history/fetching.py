@@ -4,20 +4,30 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
+from regimewatch.storage import fetched_days
 from regimewatch.storage.database import Connection
 from regimewatch.storage.exports import forgotten, read_before
 from regimewatch.storage.observations import stored_sources
 from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.sources import base
 from regimewatch.tasks.sources.base import Fetched, Request, Source, Unavailable
+from regimewatch.tasks.sources.turns import Turns
 
-RETRY_DELAYS = [2.0, 5.0, 15.0]  # seconds
+RETRY_DELAYS = base.RETRY_DELAYS
 
 
 def plan(db: Connection, sources: Mapping[str, Source], folder: Path, as_of: date) -> list[Request]:
     """A request for each source."""
     stored, exports, ignored = stored_sources(db), read_before(db), forgotten(db)
+    days, turns = fetched_days.read_all(db), Turns()
+    series = fetched_days.series_with_values(db) if days else {}
     return [
-        Request(name, source, folder, as_of, stored.get(name), exports[name], ignored.get(name, ()))
+        Request(
+            *(name, source, folder, as_of, stored.get(name), exports[name], ignored.get(name, ())),
+            days=days[name],
+            series=series.get(name, ()),
+            turns=turns,
+        )
         for name, source in sources.items()
     ]
 

@@ -42,5 +42,5 @@ def freshness(db: Connection, sources: Mapping[str, Source], today: date) -> lis
 def _is_stale(source: Source, period: Period, last: date, today: date) -> bool:
     if source.inputs and not source.stale_after:
         return False  # its inputs speak for it
-    patience = source.stale_after or max(_PATIENCE[period], source.least_patience)
+    patience = source.stale_after or max(_PATIENCE[period] + source.delay, source.least_patience)
     return has_ended(pd.Timestamp(last), period, today - timedelta(days=patience))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from regimewatch.models.options import Kind
+from regimewatch.models.options import Kind, Period
 from regimewatch.storage import observations
 from regimewatch.storage.database import Connection
 from regimewatch.storage.exports import partial_dates
@@ -46,12 +46,16 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
             _columns(observations.read(db, name), unfinished),
             source.kind or stored[name].kind,
             stored[name].definition,
-            partial(known_rows, period=stored[name].period, business_lag=source.business_lag),
+            partial(_known_rows, source, stored[name].period),
         ).until(as_of)
         for name, source in sources.items()
         if name in stored
     }
     return {name: observed for name, observed in found.items() if observed.series}
+
+
+def _known_rows(source: Source, period: Period, index: pd.Index, as_of: date) -> int:
+    return known_rows(index, as_of - timedelta(source.delay), period, source.business_lag)
 
 
 def _columns(values: pd.DataFrame, unfinished: Mapping[str, list[date]]) -> dict[str, pd.Series]:

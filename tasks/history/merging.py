@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from shlex import quote
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -70,25 +71,41 @@ def _disagreement(
     dates = new_file.values.index
     settled = _settled(dates, [new_file.export]) & _settled(dates, earlier)
     new, old = new_file.values[settled].align(stored, join="inner")
+    apart = distance(new, old, holds_counts=new_file.export.holds_counts)
+    if not (apart and apart.is_far):
+        return None
+    path = new_file.export.file.path
+    return (
+        f"{path} is held back: it disagrees with the stored values by {apart.together:.0%} from "
+        f"{new.index[0].date()} to {new.index[-1].date()} (mean {apart.now:,.6g} "
+        f"against {apart.was:,.6g}). It may be another site, filter or metric. "
+        f"If it is right, run `regimewatch accept {quote(path)}`. If not, delete it."
+    )
+
+
+class Distance(NamedTuple):
+    """How two readings of the same series and dates compare."""
+
+    together: float  # all the differences, as a share of all the values
+    is_far: bool  # too far to be of the same thing
+    now: float  # the means
+    was: float
+
+
+def distance(new: pd.DataFrame, old: pd.DataFrame, *, holds_counts: bool) -> Distance | None:
+    """Compare two aligned tables, if they have anything to compare."""
     now, was = new.to_numpy(np.float64), old.to_numpy(np.float64)
     size = np.maximum(np.abs(now), np.abs(was))
     compared = size > 0  # neither is missing, and they are not both quiet
     if not compared.any():
         return None
     gap = np.abs(now - was)
-    if new_file.export.holds_counts:
+    if holds_counts:
         gap[gap <= 1] = 0  # one visit more or fewer says nothing, however small the site
     together = gap.sum(where=compared) / size.sum(where=compared)
     differing = (gap > _MOST_DIFFER_BY * size).mean(where=compared)
-    if together <= _TOGETHER_DIFFER_BY and differing <= 0.5:
-        return None
-    path = new_file.export.file.path
-    return (
-        f"{path} is held back: it disagrees with the stored values by {together:.0%} from "
-        f"{new.index[0].date()} to {new.index[-1].date()} (mean {now.mean(where=compared):,.6g} "
-        f"against {was.mean(where=compared):,.6g}). It may be another site, filter or metric. "
-        f"If it is right, run `regimewatch accept {quote(path)}`. If not, delete it."
-    )
+    is_far = together > _TOGETHER_DIFFER_BY or differing > 0.5
+    return Distance(together, is_far, now.mean(where=compared), was.mean(where=compared))
 
 
 def _settled(dates: pd.DatetimeIndex, covering: Iterable[Export]) -> np.ndarray:

@@ -6,13 +6,16 @@ from datetime import date
 
 import pandas as pd
 
-from regimewatch.storage import exports, observations
+from regimewatch.storage import exports, fetched_days, observations
 from regimewatch.storage.database import Connection
+from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
+from regimewatch.tasks.history.days import merge_days
 from regimewatch.tasks.history.fetching import failed
 from regimewatch.tasks.history.freshness import Outcome, freshness
 from regimewatch.tasks.history.loading import load
 from regimewatch.tasks.history.merging import merge, merge_afresh, overlay
+from regimewatch.tasks.history.switching import exported_history
 from regimewatch.tasks.reader.publication import known_rows
 from regimewatch.tasks.sources.base import Fetched, Request, Source
 
@@ -37,16 +40,19 @@ def store_fetched(db: Connection, fetched: Fetched, run_id: int | None) -> Outco
     """Write one source's values."""
     name, found = fetched.request.name, fetched.found
     outcome = Outcome(name, problems=fetched.problems, notes=fetched.notes)
-    if not found or (fetched.series is None and not fetched.new_files):
+    if not found or (fetched.series is None and not fetched.new_files and not fetched.days):
         return outcome
     values = before = observations.read(db, name)
     if reread := _read_with_other_options(fetched):
         exports.withdraw(db, reread, "reread")
     if reread or found != fetched.request.stored:
-        # A new definition starts from nothing; an earlier one gets its exports back.
-        observations.define(db, found)
-        values = merge_afresh(db, name)
-    if fetched.series is None:
+        values, notes = _redefine(db, fetched, found)
+        outcome = replace(outcome, notes=(*outcome.notes, *notes))
+    if fetched.days:
+        earlier = fetched.request.days.get(found.definition, fetched_days.NO_DAYS)
+        values = merge_days(fetched.request, values, fetched.days, earlier)
+        fetched_days.write(db, found, fetched.days.record)
+    elif fetched.series is None:
         values, held = merge(db, name, values, fetched.new_files, run_id)
         outcome = replace(outcome, problems=(*outcome.problems, *held))
     elif fetched.request.source.inputs:
@@ -59,6 +65,24 @@ def store_fetched(db: Connection, fetched: Fetched, run_id: int | None) -> Outco
         outcome = replace(outcome, notes=_gaps(dates[:known], fetched.series))
         values = overlay(values, fetched.series.to_frame(name))
     return replace(outcome, changed=observations.revise(db, name, before, values, run_id))
+
+
+def _redefine(
+    db: Connection, fetched: Fetched, found: StoredSource
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A new definition starts from nothing, and an earlier one gets its history back."""
+    request, notes = fetched.request, tuple[str, ...]()
+    if request.stored and request.stored.definition in request.days:
+        fetched_days.shelve(db, request.stored)
+    if not fetched.days:
+        observations.define(db, found)
+        return merge_afresh(db, request.name), notes
+    if found.definition in request.days:
+        values = fetched_days.unshelve(db, found)
+    else:
+        values, notes = exported_history(db, request, found, fetched.days.values)
+    observations.define(db, found)
+    return values, notes
 
 
 def _read_with_other_options(fetched: Fetched) -> list[int]:

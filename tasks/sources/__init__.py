@@ -12,7 +12,12 @@ from regimewatch.tasks.sources.base import Source
 for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
 
-_BY_KEY = {source.key: source for source in Source.__subclasses__()}
+
+def _descendants(kind: type[Source]) -> list[type[Source]]:
+    return [each for child in kind.__subclasses__() for each in (child, *_descendants(child))]
+
+
+_BY_KEY = {source.key: source for source in _descendants(Source) if hasattr(source, "key")}
 
 
 def _choose(table: Any, info: ValidationInfo) -> Any:

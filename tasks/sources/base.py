@@ -18,8 +18,10 @@ from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.reader.publication import known_rows
 from regimewatch.tasks.settings.base import BaseSettings
+from regimewatch.tasks.sources.turns import Turns
 
 TIMEOUT = 20  # seconds that a service may stay silent
+RETRY_DELAYS = [2.0, 5.0, 15.0]  # seconds
 
 
 class Unavailable(InputError):
@@ -37,6 +39,10 @@ class Request:
     stored: StoredSource | None = None
     exports: Mapping[int, Export] = field(default_factory=dict)
     forgotten: Sequence[str] = ()  # digests of files to pass over
+    days: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # fetched before, by definition
+    series: Sequence[str] = ()  # the names of those that have values
+    turns: Turns = field(default_factory=Turns)
+    is_trial: bool = False  # nothing will be stored, so the last weeks are enough
 
 
 @dataclass(frozen=True)
@@ -49,8 +55,17 @@ class NewExport:
 
 
 @dataclass(frozen=True)
+class Days:
+    """Settled days from a service or a query, which are yet to be merged."""
+
+    values: pd.DataFrame  # a column for each series; NaN where the reply had no row
+    record: pd.DataFrame  # their rows of `fetched_days`
+    absent_is_zero: bool = False  # on the days that the record calls complete
+
+
+@dataclass(frozen=True)
 class Fetched:
-    """What a source gave: one series, or exports to merge, or only the reasons why not."""
+    """What a source gave: one series, or exports or days to merge, or only the reasons why not."""
 
     request: Request
     found: StoredSource | None = None  # what the values were read as
@@ -58,6 +73,7 @@ class Fetched:
     new_files: Sequence[NewExport] = ()
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    days: Days | None = None
 
 
 def identifier(pattern: str, wanted: str) -> AfterValidator:
@@ -88,6 +104,11 @@ class Source(BaseSettings):
     def fans_out(self) -> bool:
         """Whether it gives a series for each page."""
         return False
+
+    @property
+    def delay(self) -> int:
+        """How many days pass before a day's value is final, and so is used."""
+        return 0
 
     @property
     def inputs(self) -> tuple[str, ...]:
