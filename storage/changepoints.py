@@ -10,7 +10,7 @@ from regimewatch.storage.errors import StorageError
 from regimewatch.storage.tables import Row, rows, staged
 
 _RECORD_MOVES = """
-INSERT INTO changepoint_history
+INSERT INTO changepoint_history (changepoint_id, as_of, date, earliest, latest, probability, status)
 SELECT changepoint_id, $as_of, c.date, c.earliest, c.latest, c.probability, c.status
 FROM changepoints c
 LEFT JOIN (

@@ -1,79 +1,87 @@
-"""Protect a SQL client that has the database open for writing when it is replaced.
+"""Other programs that have the database open.
 
-The client goes on with the old file, so that file is kept under a second name. But the client
-still puts its write-ahead log at the old path, beside the new file, into which DuckDB would replay
-it. A marker file says whose log that is.
+DuckDB finds a file's write-ahead log by the file's name. If the file were replaced under a client
+that writes, its log would be replayed into the new file, and corrupt it. So the file is replaced
+only while it has no log, and while our own lock keeps writers from opening it.
 """
 
 import json
-import shutil
-from datetime import datetime
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
-from regimewatch.storage.connection import connect_unless_held, log_of
+from regimewatch.storage.connection import attach, connect, is_in_use, logs_of
+
+# A client opens the file and then locks it. One that is caught between the two must meet our lock.
+_OPENING_SECONDS = 0.02
+
+
+def has_data(path: Path) -> bool:
+    """Whether there is a file, and not just a name for one."""
+    return path.exists() and path.stat().st_size > 0
+
+
+@contextmanager
+def keeping_writers_out(path: Path) -> Iterator[bool]:
+    """Yield whether no client has the file open for writing. If none has, none can until we leave.
+
+    Do not open the file meanwhile: closing it would end every lock that this process has on it.
+    """
+    if not has_data(path):
+        yield True
+        return
+    with connect(":memory:") as lock:
+        try:
+            attach(lock, path, "held")
+        except duckdb.Error as error:
+            if not is_in_use(error):
+                raise
+            yield False
+        else:
+            held = path.stat().st_ino
+            yield True
+            if path.stat().st_ino != held:
+                time.sleep(_OPENING_SECONDS)
 
 
 def has_writer(path: Path) -> bool:
     """Whether a client has the file open for writing."""
-    try:
-        db = connect_unless_held(path)
-    except duckdb.Error:  # it is gone, or has another file's log: nobody could be holding it
+    with keeping_writers_out(path) as is_free:
+        return not is_free
+
+
+def recover(path: Path) -> None:
+    """Merge the log of a client that died into the file, unless another has the file open."""
+    if not has_data(path):
+        for log in logs_of(path):  # of a file that was deleted
+            log.unlink(missing_ok=True)
+    elif any(log.exists() for log in logs_of(path)):
+        try:
+            with connect(path) as db:
+                db.execute("CHECKPOINT")
+        except duckdb.Error as error:
+            if not is_in_use(error):
+                raise
+
+
+def has_client_of_earlier_file(path: Path) -> bool:
+    """Whether a client that release 0.1.0 replaced the file under is still there.
+
+    That release left a marker with the name of the client's file. The client's log goes to it.
+    """
+    marker = path.with_name(f"{path.name}.client")
+    if not marker.exists():
         return False
-    if db:
-        db.close()
-    return db is None
-
-
-def kept_files(path: Path) -> list[Path]:
-    """The earlier files that were kept for clients."""
-    prefix = f"{path.stem}.kept-"
-    found = (file for file in path.parent.iterdir() if file.name.startswith(prefix))
-    return sorted(file for file in found if file.suffix == path.suffix)
-
-
-def keep_aside(path: Path, *, has_news: bool) -> Path:
-    """Let the published file outlive the swap. `has_news`: it holds what its successor lacks."""
-    kept = path.with_name(f"{path.stem}.kept-{datetime.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
-    connected = has_writer(path)
-    _link(path, kept)
-    if log_of(path).exists():
-        _link(log_of(path), log_of(kept))
-    if connected:
-        untouched_at = None if has_news else kept.stat().st_mtime_ns
-        draft = path.with_name(f"{path.name}.client-draft")
-        draft.write_text(json.dumps([kept.name, untouched_at]), encoding="utf-8")
-        draft.replace(_marker(path))
-    return kept
-
-
-def has_stray_log(path: Path) -> bool:
-    """Whether the log beside the database belongs to an earlier file."""
-    return _marker(path).exists() and log_of(path).exists() and not has_writer(path)
-
-
-def tidy(path: Path) -> None:
-    """Move a stray log to its own file. Once the client is gone, drop a file it never wrote to."""
-    if not _marker(path).exists():
-        return
-    name, untouched_at = json.loads(_marker(path).read_text(encoding="utf-8"))
-    kept = path.with_name(name)
-    if has_stray_log(path):
-        log_of(path).replace(log_of(kept))
-    if has_writer(kept):
-        return
-    if kept.exists() and kept.stat().st_mtime_ns == untouched_at and not log_of(kept).exists():
-        kept.unlink()
-    _marker(path).unlink()
-
-
-def _link(file: Path, second_name: Path) -> None:
-    try:
-        second_name.hardlink_to(file)  # so that the client's later writes land in it too
-    except OSError:  # a file system without links
-        shutil.copyfile(file, second_name)
-
-
-def _marker(path: Path) -> Path:
-    return path.with_name(f"{path.name}.client")
+    kept = path.with_name(json.loads(marker.read_text(encoding="utf-8"))[0])
+    is_there = has_writer(kept)
+    with suppress(duckdb.Error):  # the log does not fit the file, which is the point
+        if has_writer(path):
+            return is_there
+    with suppress(FileNotFoundError):
+        logs_of(path)[0].replace(logs_of(kept)[0])
+    if not is_there:
+        marker.unlink(missing_ok=True)
+    return is_there

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 
@@ -10,8 +11,14 @@ from regimewatch.storage.errors import StorageError
 
 Connection = duckdb.DuckDBPyConnection
 
+_IN_USE = (
+    "Could not set lock",
+    "File is already open",  # on Windows
+    "Unique file handle conflict",  # in this process
+)
 
-def connect(path: Path, *, read_only: bool = False) -> Connection:
+
+def connect(path: Path | Literal[":memory:"], *, read_only: bool = False) -> Connection:
     """Connect. An extension that is not built in is never downloaded."""
     return duckdb.connect(
         path,
@@ -20,21 +27,30 @@ def connect(path: Path, *, read_only: bool = False) -> Connection:
     )
 
 
-def log_of(path: Path) -> Path:
-    """Where DuckDB keeps the writes that it has not yet merged into `path`."""
-    return path.with_name(f"{path.name}.wal")
+def attach(db: Connection, path: Path, name: str) -> None:
+    """Let a connection read a second file, under this name."""
+    db.execute(f"ATTACH {literal(str(path))} AS {name} (TYPE duckdb, READ_ONLY)")
 
 
-def connect_unless_held(path: Path) -> Connection | None:
-    """Connect read-only, or give None if a client has the file open for writing."""
-    try:
-        return connect(path, read_only=True)
-    except duckdb.ConnectionException:  # the client is in this process
-        return None
-    except duckdb.IOException as error:
-        if any(sign in str(error) for sign in ("Could not set lock", "File is already open")):
-            return None
-        raise
+def logs_of(path: Path) -> list[Path]:
+    """Where DuckDB keeps the writes that it has not yet merged into `path`, the usual one first."""
+    return [path.with_name(f"{path.name}.wal{end}") for end in ("", ".checkpoint", ".recovery")]
+
+
+def is_in_use(error: duckdb.Error) -> bool:
+    """Whether opening a file failed only because a client has it open."""
+    in_this_process = isinstance(error, duckdb.ConnectionException)
+    return in_this_process or any(sign in str(error) for sign in _IN_USE)
+
+
+def literal(text: str) -> str:
+    """Text as SQL, for the statements that take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def quoted(name: str) -> str:
+    """The name of a table or a column as SQL."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 @contextmanager

@@ -7,15 +7,15 @@ to the next row. Rows of forgotten exports therefore stay.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from regimewatch.storage.connection import Connection
 from regimewatch.storage.grids import differences, read_grid
-from regimewatch.storage.tables import staged
+from regimewatch.storage.tables import Row, append_rows, rows, staged
 
 _MERGED = "(FROM exports SEMI JOIN sources USING (source, definition) WHERE status = 'merged')"
 
@@ -53,20 +53,20 @@ class Export:
 def merged(db: Connection, source: str) -> dict[int, Export]:
     """The exports that make up a source's values, by id, the winner last."""
     query = f"FROM {_MERGED} WHERE source = ? ORDER BY reach, tiebreak, export_id"
-    return {row[0]: _export(row) for row in db.execute(query, [source]).fetchall()}
+    return {row["export_id"]: _export(row) for row in rows(db, query, [source])}
 
 
 def read_before(db: Connection) -> defaultdict[str, dict[int, Export]]:
     """By source and id, oldest first: what was merged under this or an earlier definition."""
     found: defaultdict[str, dict[int, Export]] = defaultdict(dict)
-    for row in db.sql("FROM exports WHERE status = 'merged' ORDER BY export_id").fetchall():
-        found[row[1]][row[0]] = _export(row)
+    for row in rows(db, "FROM exports WHERE status = 'merged' ORDER BY export_id"):
+        found[row["source"]][row["export_id"]] = _export(row)
     return found
 
 
-def _export(row: Sequence[Any]) -> Export:
-    _, _, path, digest, size, _, *rest, _ = row
-    return Export(File(path, digest, size), *rest)
+def _export(row: Row) -> Export:
+    file = File(*(row[name] for name in File._fields))
+    return Export(file, *(row[field.name] for field in fields(Export)[1:]))
 
 
 def partial_dates(db: Connection) -> dict[str, list[date]]:
@@ -93,12 +93,17 @@ def add(
 ) -> None:
     """Keep an export, and those of its values that the exports before it do not give."""
     [(export_id,)] = db.sql("SELECT coalesce(max(export_id), 0) + 1 FROM exports").fetchall()
-    row = [export_id, source, *export.file, "merged", *astuple(export)[1:], run_id]
-    db.execute(f"INSERT INTO exports VALUES ({', '.join('?' * len(row))})", row)
+    which = {"export_id": export_id, "source": source, "status": "merged", "run_id": run_id}
+    append_rows(db, "exports", [vars(export) | export.file._asdict() | which])
     with staged(db, {"series": values.columns}) as listed:
-        db.execute(f"INSERT INTO export_series SELECT ?, * FROM {listed}", [export_id])
+        db.execute(
+            f"INSERT INTO export_series BY NAME SELECT ? AS export_id, * FROM {listed}", [export_id]
+        )
     with staged(db, differences(values_of(db, export_id, export), values)) as changed:
-        db.execute(f"INSERT INTO export_values SELECT ?, * FROM {changed}", [export_id])
+        db.execute(
+            f"INSERT INTO export_values BY NAME SELECT ? AS export_id, * FROM {changed}",
+            [export_id],
+        )
 
 
 def values_of(db: Connection, export_id: int, export: Export) -> pd.DataFrame:
@@ -125,4 +130,4 @@ def set_forgotten(db: Connection, source: str, file: File, is_forgotten: bool) -
     """Say whether a source is to pass over a file, under whatever name it finds it."""
     db.execute("DELETE FROM forgotten_files WHERE source = ? AND digest = ?", [source, file.digest])
     if is_forgotten:
-        db.execute("INSERT INTO forgotten_files VALUES (?, ?, ?)", [source, file.path, file.digest])
+        append_rows(db, "forgotten_files", [{"source": source, **file._asdict()}])

@@ -11,6 +11,8 @@ from regimewatch.storage.connection import Connection
 from regimewatch.storage.grids import differences, read_grid
 from regimewatch.storage.tables import staged
 
+_SOURCE_COLUMNS = "source, definition, kind, period, file_columns"
+
 
 @dataclass(frozen=True)
 class StoredSource:
@@ -25,9 +27,10 @@ class StoredSource:
 
 def stored_sources(db: Connection) -> dict[str, StoredSource]:
     """What each source has been read as, by name."""
+    found = db.sql(f"SELECT {_SOURCE_COLUMNS} FROM sources")
     return {
         name: StoredSource(name, definition, kind, period, tuple(json.loads(columns)))
-        for name, definition, kind, period, columns in db.sql("FROM sources").fetchall()
+        for name, definition, kind, period, columns in found.fetchall()
     }
 
 
@@ -37,7 +40,7 @@ def define(db: Connection, source: StoredSource) -> None:
     *fields, columns = astuple(source)
     # DuckDB 1.0 cannot read a column of lists that are all empty.
     row = [*fields, json.dumps(columns, ensure_ascii=False)]
-    db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", row)
+    db.execute(f"INSERT INTO sources ({_SOURCE_COLUMNS}) VALUES (?, ?, ?, ?, ?)", row)
 
 
 def undefine(db: Connection, source: str) -> None:
@@ -60,12 +63,16 @@ def revise(
     if not changes:
         return 0
     added = new.columns.difference(old.columns).tolist()
-    db.execute("INSERT INTO series SELECT unnest(?::VARCHAR[]), ?", [added, source])
+    db.execute(
+        "INSERT INTO series (series, source) SELECT unnest(?::VARCHAR[]), ?", [added, source]
+    )
     with staged(db, changes) as changed:
         if not old.empty:
             _set_aside(db, changed, run_id)
         db.execute(
-            f"INSERT INTO observations SELECT *, ? FROM {changed} WHERE value IS NOT NULL", [run_id]
+            "INSERT INTO observations BY NAME "
+            f"SELECT *, ? AS run_id FROM {changed} WHERE value IS NOT NULL",
+            [run_id],
         )
     return len(changes)
 
@@ -73,7 +80,8 @@ def revise(
 def _set_aside(db: Connection, changed: str, run_id: int | None) -> None:
     db.execute(
         f"""
-        INSERT INTO revisions SELECT *, ?, now() AT TIME ZONE 'UTC'
+        INSERT INTO revisions (series, date, value, run_id, replaced_by, replaced_at)
+        SELECT series, date, value, run_id, ?, now() AT TIME ZONE 'UTC'
         FROM observations SEMI JOIN {changed} USING (series, date)
         """,
         [run_id],

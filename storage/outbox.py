@@ -38,13 +38,14 @@ def add(
 ) -> None:
     """Store a message as owed to each destination."""
     db.execute(
-        "INSERT INTO messages "
+        "INSERT INTO messages (message_id, position, raised_on, title, body, chart) "
         "SELECT $message_id, count(*) + 1, $raised_on, $title, $body, $chart FROM messages",
         message,
     )
     append(db, "message_alerts", pa.Table.from_pylist(alerts))
     db.execute(
-        "INSERT INTO deliveries SELECT ?, unnest(?), 'pending', 0, NULL, NULL",
+        "INSERT INTO deliveries (message_id, destination, status, attempts) "
+        "SELECT ?, unnest(?), 'pending', 0",
         [message["message_id"], list(destinations) or [CONSOLE]],
     )
     if not destinations:
@@ -80,13 +81,13 @@ def mark(db: Connection, message_id: str, destination: str, error: str | None) -
 
 def read_troubles(db: Connection) -> dict[str, str]:
     """The trouble of each source that was reported and has not recovered."""
-    return dict(db.table("troubles").fetchall())
+    return dict(db.sql("SELECT source, trouble FROM troubles").fetchall())
 
 
 def write_troubles(db: Connection, troubles: Mapping[str, str]) -> None:
     """Replace what `read_troubles` gives."""
     db.execute("DELETE FROM troubles")
     db.execute(
-        "INSERT INTO troubles SELECT unnest(?::VARCHAR[]), unnest(?::VARCHAR[])",
+        "INSERT INTO troubles (source, trouble) SELECT unnest(?::VARCHAR[]), unnest(?::VARCHAR[])",
         [list(troubles), list(troubles.values())],
     )

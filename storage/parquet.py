@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from regimewatch.storage.connection import explained
+from regimewatch.storage.connection import explained, quoted
 from regimewatch.storage.database import reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.migrations import own_names
@@ -25,6 +25,5 @@ def export_tables(path: Path, folder: Path, *, overwrite: bool) -> list[Path]:
             raise StorageError(f"{taken[0]} exists. Choose another folder, or pass --overwrite.")
         folder.mkdir(parents=True, exist_ok=True)
         for name, file in files.items():
-            table = name.replace('"', '""')
-            db.execute(f'COPY (FROM "{table}") TO ? (FORMAT parquet)', [str(file.absolute())])
+            db.execute(f"COPY (FROM {quoted(name)}) TO ? (FORMAT parquet)", [str(file.absolute())])
     return list(files.values())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from regimewatch.storage import outbox as stored_outbox
 from regimewatch.storage import runs
-from regimewatch.storage.database import Connection, Store, locked, reading
+from regimewatch.storage.database import Connection, Store, exists, locked, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import RunProblem
 from regimewatch.storage.tables import Row, append_rows
@@ -196,7 +196,7 @@ def write_report(run: Run, late: Sequence[RunProblem]) -> Sequence[RunProblem]:
 
 
 def _latest_night(store: Store) -> date | None:
-    if not store.path.exists():
+    if not exists(store.path):
         return None
     with reading(store.path) as db:
         last = runs.last_run(db)

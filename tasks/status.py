@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from regimewatch.storage import outbox, runs
-from regimewatch.storage.clients import kept_files
-from regimewatch.storage.database import Connection, reading
+from regimewatch.storage.database import Connection, exists, reading, why_waiting
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.regimes import count_watches
 from regimewatch.storage.tables import Row
@@ -26,7 +24,7 @@ class Status:
     sources: list[Outcome]
     watches: dict[str, int]  # how many have each outcome
     undelivered: list[outbox.Owed]
-    kept_files: list[Path]
+    waiting: str | None  # why other programs cannot see the last night yet
 
     @property
     def concerns(self) -> list[str]:
@@ -52,7 +50,7 @@ def read_status(settings: Settings) -> Status:
             sources=_freshness(db, settings),
             watches=count_watches(db),
             undelivered=outbox.undelivered(db, settings.alerts),
-            kept_files=kept_files(settings.database.resolve()),
+            waiting=why_waiting(settings.database),
         )
 
 
@@ -74,7 +72,7 @@ def _expected_since(settings: Settings) -> datetime:
 
 def has_run_since(settings: Settings, due: datetime) -> bool:
     """Whether a stored night began at or after that time, and was not one of a past date."""
-    if not settings.database.exists():
+    if not exists(settings.database):
         return False
     with reading(settings.database) as db:
         last = runs.last_run(db)

@@ -44,8 +44,8 @@ def _print(found: "Status") -> None:
         print_table(list(series[0]), (list(row.values()) for row in series[:_MOST_ROWS]))
     if len(series) > _MOST_ROWS:
         say(f"And {len(series) - _MOST_ROWS:,} more, which --json lists.")
-    for file in found.kept_files:
-        say(f"Kept for a SQL client that had the database open for writing: {file}")
+    if found.waiting:
+        say(found.waiting)
     print_problems(found.problems, say)
 
 
@@ -68,5 +68,5 @@ def _as_values(found: "Status") -> dict[str, Any]:
         "series": _series(found),
         "watches": found.watches,
         "undelivered": [owed._asdict() for owed in found.undelivered],
-        "kept_files": found.kept_files,
+        "waiting": found.waiting,
     }

@@ -1,10 +1,13 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 import duckdb
 import pytest
 
+from regimewatch.storage import files
 from regimewatch.storage.database import locked, reading, writing
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import start_run
@@ -25,9 +28,13 @@ def ask(path, query="SELECT count(*) FROM runs"):
         return db.execute(query).fetchall()
 
 
-def kept_file(path):
-    [kept] = path.parent.glob("regimes.kept-*.duckdb")
-    return kept
+def files_beside(path):
+    return sorted(file.name.removeprefix(path.name) for file in path.parent.iterdir())
+
+
+def read(path, query="SELECT count(*) FROM runs"):
+    with reading(path) as db:
+        return db.execute(query).fetchall()
 
 
 @pytest.fixture
@@ -73,52 +80,115 @@ def test_writes_of_a_client_that_crashed_are_recovered(path):
     assert ask(path) == [(2,)]
 
 
-def test_a_client_that_stays_open_for_writing_loses_nothing(path):
+@pytest.mark.parametrize("ending", ["close", "kill"])
+def test_nights_wait_for_a_client_that_writes_and_then_join_its_changes(path, ending):
     with Client(path) as client:
         client.ask("CREATE TABLE early AS SELECT 1")
         [notice] = add_run(path)
-        assert ask(path, "FROM early") == [(1,)]
-        client.ask("CREATE TABLE late AS SELECT 2")
-    assert kept_file(path).name in notice
-    assert ask(kept_file(path), "FROM early, late") == [(1, 2)]
-    assert ask(path) == [(2,)]
-
-
-@pytest.mark.parametrize("ending", ["close", "crash", "stay"])
-@pytest.mark.parametrize("write", ["CREATE TABLE late AS SELECT 2", "DELETE FROM runs"])
-def test_the_log_of_a_client_on_an_earlier_night_never_reaches_a_later_one(path, ending, write):
-    with Client(path) as client:
+        assert "regimes.duckdb.waiting" in notice
+        # So many rows go straight into the file, and the log only points to them.
+        client.ask("CREATE TABLE late AS SELECT range AS n, md5(range::TEXT) FROM range(130000)")
         add_run(path)
-        client.ask(write)
-        if ending == "close":
-            client.ask("CHECKPOINT")
-        if ending == "crash":
+        assert read(path, "SELECT count(*) FROM regimes.main.runs, early, late") == [(390_000,)]
+        if ending == "kill":
             client.kill()
-        with reading(path) as db:
-            assert db.execute("SELECT count(*) FROM runs").fetchall() == [(2,)]
-        add_run(path)
-        assert ask(path) == [(3,)]
-    check = "FROM late" if "late" in write else "SELECT count(*) + 2 FROM runs"
-    assert ask(kept_file(path), check) == [(2,)]
+    whole = "SELECT count(DISTINCT COLUMNS(*)) FROM late"
+    with duckdb.connect(path) as db:
+        assert db.execute(whole).fetchall() == [(130_000, 130_000)]
+    assert read(path) == ask(path) == [(3,)]
+    assert ask(path, whole) == [(130_000, 130_000)]
+    assert files_beside(path) == ["", ".lock"]
 
 
-def test_no_copy_is_left_for_a_client_that_wrote_nothing(path):
-    with Client(path):
-        add_run(path)
-        assert not add_run(path)
-        assert kept_file(path)
-    add_run(path)
-    assert sorted(file.suffix for file in path.parent.iterdir()) == [".duckdb", ".lock"]
-
-
-def test_a_write_during_the_night_is_kept_and_reported(path):
+def test_a_write_during_the_night_is_published_with_it(path):
     with locked(path) as store, store.transaction() as db:
         start_run(db, DAY)
         with Client(path) as client:
-            client.ask("CREATE TABLE mine AS SELECT 7")
-    assert kept_file(path).name in store.notices[0]
-    assert ask(kept_file(path), "FROM mine") == [(7,)]
-    assert ask(path) == [(2,)]
+            client.ask("CREATE SEQUENCE ids; CREATE TABLE mine (id INTEGER PRIMARY KEY)")
+            client.ask("INSERT INTO mine VALUES (nextval('ids'))")
+    assert not store.notices
+    assert (ask(path), ask(path, "FROM mine")) == ([(2,)], [(1,)])
+    assert files_beside(path) == ["", ".lock"]
+
+
+def test_a_client_and_the_nights_may_change_the_same_rows(path):
+    with writing(path) as db:
+        db.execute("INSERT INTO problems VALUES (1, 'a', 'twice'), (1, 'a', 'twice'), (1, 'b', '')")
+    with Client(path) as client:
+        with writing(path) as db:
+            db.execute("UPDATE runs SET status = 'failed'")
+            db.execute("DELETE FROM problems WHERE subject = 'b'")
+            db.execute("INSERT INTO problems VALUES (1, 'a', 'twice')")
+        client.ask("ALTER TABLE runs ADD COLUMN remark VARCHAR")
+        client.ask("UPDATE runs SET remark = 'mine', device = 'abacus'")
+        client.ask("INSERT INTO problems VALUES (1, 'mine', '')")
+        add_run(path)
+    add_run(path)
+    assert ask(path, "SELECT status, device, remark FROM runs ORDER BY run_id") == [
+        ("failed", "abacus", "mine"),
+        ("ok", None, None),
+        ("ok", None, None),
+    ]
+    assert ask(path, "SELECT list(subject ORDER BY subject) FROM problems") == [
+        (["a", "a", "a", "mine"],)
+    ]
+
+
+def test_a_client_in_this_process_is_treated_like_any_other(path):
+    with duckdb.connect(path, read_only=True):
+        assert not add_run(path)
+    with duckdb.connect(path) as db:
+        assert add_run(path)
+        db.execute("CREATE TABLE mine AS SELECT 7")
+    assert read(path, "SELECT count(*) FROM runs, mine") == ask(path) == [(3,)]
+
+
+def test_a_client_that_never_pauses_does_not_stop_a_night(path):
+    with duckdb.connect(path) as db, ThreadPoolExecutor() as other:
+        db.execute("CREATE TABLE mine (n INTEGER)")
+        night, rows = other.submit(add_run, path), 0
+        while not night.done():
+            db.execute("INSERT INTO mine VALUES (1)")
+            rows += 1
+        assert night.result()
+    assert read(path, "SELECT count(*) FROM runs, mine") == [(2 * rows,)]
+
+
+@pytest.mark.parametrize("moves", range(4))
+def test_a_crash_between_any_two_renames_loses_nothing(path, moves, monkeypatch):
+    real, left = files.move, iter(range(moves))
+
+    def move(draft, target):
+        if next(left, None) is None:
+            raise SystemExit
+        real(draft, target)
+
+    with Client(path) as client:
+        add_run(path)
+        client.ask("INSERT INTO problems VALUES (1, 'mine', '')")
+        with monkeypatch.context() as patch, suppress(SystemExit):
+            patch.setattr(files, "move", move)
+            add_run(path)
+    with monkeypatch.context() as patch, suppress(SystemExit):
+        patch.setattr(files, "move", move)
+        add_run(path)
+    add_run(path)
+    assert ask(path) == [([3, 4, 4, 5][moves],)]
+    assert ask(path, "SELECT subject FROM problems") == [("mine",)]
+
+
+def test_the_log_of_a_client_that_the_first_release_left_behind_goes_to_its_own_file(path):
+    kept = path.with_name("regimes.kept-1.duckdb")
+    with Client(path) as client:
+        kept.hardlink_to(path)
+        Path(shutil.copy(path, path.with_name("new"))).replace(path)
+        path.with_name("regimes.duckdb.client").write_text('["regimes.kept-1.duckdb", null]')
+        assert add_run(path)
+        client.ask("DELETE FROM runs")
+        client.kill()
+    add_run(path)
+    assert (ask(path), ask(kept)) == ([(3,)], [(0,)])
+    assert ".client" not in files_beside(path)
 
 
 def test_reading_works_while_a_client_has_the_file_open_for_writing(path):

@@ -30,8 +30,12 @@ class Client:
         self.process.kill()
         self.process.wait()
 
+    def close(self):
+        if not self.process.stdin.closed:
+            self.process.communicate()
+
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self.process.communicate()
+        self.close()

@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 from regimewatch.storage import report as stored
 from regimewatch.storage.database import Connection, reading
 from regimewatch.storage.errors import StorageError
+from regimewatch.storage.files import replace_text
 from regimewatch.storage.runs import last_run, problems_of
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.errors import SettingsError
@@ -36,14 +37,7 @@ def write_report(database: Path, target: Path, watches: Sequence[str] = ()) -> N
     templates.filters["day"] = day
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     page = templates.get_template("page.html").render(content, plotly=get_plotlyjs())
-
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.draft")
-    try:
-        draft.write_text(page, encoding="utf-8")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    replace_text(target, page)
 
 
 def _content(db: Connection, asked: Sequence[str]) -> dict[str, Any]:
