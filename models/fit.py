@@ -12,7 +12,7 @@ import pandas as pd
 from regimewatch.models.aspects import Aspect, Move
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.options import Basis
-from regimewatch.models.regimes import model_named
+from regimewatch.models.regimes import model_for, model_named
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Fit:
     @property
     def basis(self) -> Basis | None:
         """What was fitted of the series, if the model has a choice."""
-        return self.job.options.basis if model_named(self.model).by_basis else None
+        return model_for(self.job.options).basis if model_named(self.model).by_basis else None
 
     @cached_property
     def changepoints(self) -> pd.DataFrame:

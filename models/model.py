@@ -13,7 +13,7 @@ from regimewatch.models.engine.problem import Rows
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Job, first_value
 from regimewatch.models.numerics.spans import Spans
-from regimewatch.models.options import Basis, Options
+from regimewatch.models.options import Basis, Errors, Options
 
 FEWEST_PER_CHANGE = 50  # observations, a priori, however short the series
 # The log odds of a change in how two series relate, less those of a change in one. Such a change
@@ -25,7 +25,7 @@ class Inputs(NamedTuple):
     """One job's arrays and its prior over segmentations."""
 
     y: Floats
-    x: Floats
+    x: Floats  # a row for each regressor, if there are several
     min_length: int  # unless the caller sets one
     log_odds: float  # of a change at any one boundary
     min_last: int | None = None  # for the last regime, where that may be shorter
@@ -94,6 +94,9 @@ class Model:
     describe: Callable[[Job, Spans, Any, int], Description]
 
     paired: bool = False  # it takes a second series
+    several: bool = False  # and more, all in one fit
+    basis: Basis = "levels"  # what it fits of the series
+    errors: tuple[Errors, ...] = ("ar1",)  # the values of that option that it can honour
     # Refuses data that it cannot fit, and settles the options that depend on the data.
     settle: Callable[[Job], Job] = lambda job: job
     combine: Literal["mean", "sum"] = "mean"  # a faster series' values, over a slower one's period
@@ -107,15 +110,26 @@ class Model:
     estimate: str = "Mean"  # what a table calls the estimate,
     aspect: Aspect = "level"  # and a sentence
     decimals: int | None = None  # of the estimate; unset, three significant digits
+    fits_level: bool = True  # `fitted` is in the units of `y`; else it is the estimate
     drifts: bool = False  # a regime can rise or fall with no change
     caveat: str | None = None  # what its regimes cannot tell
     alerting: Alerting = field(default_factory=Alerting)
 
     def check_options(self, options: Options) -> None:
-        """Refuse a method that the model lacks."""
+        """Refuse an option that the model cannot honour."""
+        if options.basis not in (None, self.basis):
+            raise FitError(
+                f"The {options.model} model fits {self.basis}, so it takes no "
+                f'basis="{options.basis}".'
+            )
+        if options.errors not in self.errors:
+            raise FitError(
+                f'errors="{options.errors}" does not apply to the {options.model} model.'
+            )
         if options.method == "nuts" and not self.sampler:
             nuts = [f'basis="{basis}"' for basis, form in self.by_basis.items() if form.sampler]
             unless = f", except with {nuts[0]}" if nuts else ""
+            unless = unless or (f' with basis="{self.basis}"' if options.basis else "")
             raise FitError(f'method="nuts" does not apply to the {options.model} model{unless}.')
         if options.sharpness is not None and not self.gradual:
             raise FitError(

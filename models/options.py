@@ -8,13 +8,14 @@ from typing import Any, Literal, get_args
 from regimewatch.models.errors import FitError
 
 Basis = Literal["changes", "levels"]
-Kind = Literal["price", "rate"]
+Kind = Literal["price", "rate", "change"]
 Errors = Literal["ar1", "independent"]
 Method = Literal["exact", "nuts", "variational"]
 Initial = Literal["conditional", "stationary"]  # an AR(1)'s first value
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 MOST_BLOCKS = 64
+MOST_REGRESSORS = 8
 
 
 def option(help: str, metavar: str | None = None, default: Any = None) -> Any:
@@ -27,9 +28,10 @@ class Options:
     """The options of `detect` and `replay`. Each is also a flag, and a key of a watch."""
 
     model: str | None = option("By default it follows the data.")
-    basis: Basis = option("What a correlation is taken of.", default="changes")
-    kinds: tuple[Kind | None, Kind | None] | None = option(
-        "For each series, price (log returns) or rate.", "KIND,KIND"
+    basis: Basis | None = option("By default changes for correlation, levels for regression.")
+    kinds: tuple[Kind | None, ...] | None = option(
+        "For each series: price (log returns), rate (differences) or change (as it is).",
+        "KIND,KIND",
     )
     errors: Errors = option("Whether residuals may persist.", default="ar1")
     blocks: int | None = option("Fix the number of regimes.", "N")
@@ -40,10 +42,12 @@ class Options:
     seed: int = option("For nuts: the random seed.", "N", default=0)
 
     def __post_init__(self) -> None:
-        for name, allowed in (("basis", Basis), ("errors", Errors), ("method", Method)):
-            one_of(name, getattr(self, name), allowed)
+        one_of("errors", self.errors, Errors)
+        one_of("method", self.method, Method)
+        if self.basis is not None:
+            one_of("basis", self.basis, Basis)
         if self.kinds is not None:
-            if len(self.kinds) != 2:
+            if isinstance(self.kinds, str) or not isinstance(self.kinds, Sequence):
                 raise FitError('kinds takes one entry for each series, such as ("price", "rate").')
             for kind in filter(None, self.kinds):
                 one_of("each of kinds", kind, Kind)

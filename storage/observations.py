@@ -20,7 +20,7 @@ class StoredSource:
 
     source: str
     definition: str
-    kind: Literal["price", "rate"]
+    kind: Literal["price", "rate", "change"]
     period: Literal["day", "week", "month", "quarter", "year"]
     file_columns: tuple[str, ...] = ()
 

@@ -60,16 +60,16 @@ class Settings(BaseSettings):
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         for name, watch in self.watch.items():
-            for series in (watch.series, watch.against):
-                if series is not None and series not in self.series:
+            for series in (watch.series, *watch.others):
+                if series not in self.series:
                     hint = nearest(series, self.series)
                     raise ValueError(f"watch.{name}: there is no [series.{series}]. {hint}")
-            if watch.against is not None and self.series[watch.against].fans_out:
+            if any(self.series[other].fans_out for other in watch.others):
                 raise ValueError(f"watch.{name}: `against` must be one series, not many pages.")
-            if self.series[watch.series].fans_out:
+            if self.series[watch.series].fans_out or "" not in watch.apart():
                 for other in self.watch:
                     if other.startswith(f"{name}/"):
-                        raise ValueError(f"watch.{other}: the name belongs to a page of {name}.")
+                        raise ValueError(f"watch.{other}: the name belongs to a part of {name}.")
         return self
 
 

@@ -150,8 +150,7 @@ def _fits(planned: Iterable[Planned]) -> Iterator[Fit | FitError]:
 
 def _same(a: Job, b: Job) -> bool:
     return (
-        np.array_equal(a.y, b.y)
-        and (a.x is None or b.x is None or np.array_equal(a.x, b.x))
+        all(np.array_equal(p, q) for (_, p), (_, q) in zip(a.series, b.series, strict=True))
         and a.index.equals(b.index)
         and a.options == b.options
     )

@@ -66,13 +66,13 @@ def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
     asked = {
         "watch": watch.name,
         "series": watch.series,
-        "against": watch.settings.against,
+        "against": next(iter(watch.settings.others), None),
         "settings": watch.settings.model_dump_json(exclude_unset=True),
     }
     if isinstance(fit, Unfitted):
         return {**asked, "status": fit.status, "message": fit.message}
     job, days = fit.job, _days(fit)
-    data = b"".join(array.tobytes() for array in (days, job.y, job.x) if array is not None)
+    data = b"".join(array.tobytes() for array in (days, *(values for _, values in job.series)))
     return {
         **asked,
         "status": "ok",

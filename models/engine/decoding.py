@@ -41,7 +41,7 @@ def count_regimes(problem: Problem, nodes: Nodes, pairs: Array, wanted: Array) -
 
 def best_changes(problem: Problem, nodes: Nodes, messages: Messages, regimes: Array) -> Array:
     """The boundaries of the likeliest segmentation into `regimes`, padded with the length."""
-    capacity, (count, band, _, _) = _capacity(problem), problem.layout
+    capacity, (count, band, *_) = _capacity(problem), problem.layout
     # Measured against what reaches each node, evidences are small enough for single precision.
     usual = jnp.nan_to_num(messages.forward.reaching.max(axis=0), neginf=0.0)
     table = (messages.ending + partners(problem, usual) - usual[:, None]).astype(jnp.float32)

@@ -85,7 +85,13 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
     def needed(last: _Pass) -> Array:
         if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
             return jnp.zeros(())
-        return jnp.minimum(MARGIN * demand(problem, last.scores).sum(), rules.allowed.sum() + 2)
+        need = jnp.minimum(MARGIN * demand(problem, last.scores).sum(), rules.allowed.sum() + 2)
+        if not layout.makes_do:
+            return need
+        changes = jnp.exp(jnp.minimum(last.scores.change, 0.0)).sum()
+        return jnp.where(
+            layout.makes_do * changes <= layout.nodes, jnp.minimum(need, layout.nodes), need
+        )
 
     final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem, hint))
     chosen = under(final.candidate)
@@ -111,14 +117,14 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
 
 def _band_full(problem: Problem, pairs: Array) -> Array:
     """Whether some regime may span over half of a band that is narrower than the series."""
-    count, band, _, _ = problem.layout
+    count, band, *_ = problem.layout
     spans = jnp.arange(count)[:, None] - partners(problem, jnp.arange(count))
     return (band < count) & (jnp.sum(pairs, where=spans > band // 2) > 1e-4)
 
 
 def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
     """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
-    nodes, band, layers, _ = problem.layout
+    nodes, band, layers, *_ = problem.layout
     count = max(nodes // 4, 4 * layers)
     band = min(count, band)
     coarse = problem._replace(layout=Layout(count - count % band, band, layers))
@@ -130,7 +136,7 @@ def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
 
 def _before_first_pass(problem: Problem, hint: Array) -> _Pass:
     """A state whose scores are the hint. One that is not flat stands for the first pass."""
-    count, band, layers, _ = problem.layout
+    count, band, layers, *_ = problem.layout
     zero, table = jnp.zeros((), int), jnp.zeros((count, band))
     nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
     nothing = Sweep(table, *jnp.zeros((2, max(layers, 1), count)))

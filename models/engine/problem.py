@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     band: int  # the most nodes that one regime may span
     layers: int  # the most blocks that may be asked for; 0 leaves the number of regimes free
     wide: bool = False  # work in a few large steps, as suits a GPU, and not in many small ones
+    makes_do: int = 0  # nodes for each change that are enough, however vague the dates; 0: none are
 
 
 class Rules(NamedTuple):

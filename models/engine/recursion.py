@@ -55,7 +55,7 @@ def partners(problem: Problem, values: Array, onward: bool = False) -> Array:
 
 def sweep(problem: Problem, nodes: Nodes, onward: bool) -> Sweep:
     """Pass each node in turn, and add the regimes ahead of it to what will reach their far ends."""
-    count, band, layers, _ = problem.layout
+    count, band, layers, *_ = problem.layout
     points = problem.take(nodes.at)
     ahead = points.map(lambda values: partners(problem, values, onward))
     table = problem.score(points.map(lambda values: values[:, None]), ahead, onward)

@@ -97,7 +97,9 @@ def _statistics(shape: Shape, series: Any) -> Statistics:
     """A program apart from the posterior's, so that a finer resolution compiles only that again."""
 
     def statistics(series: Array) -> Statistics:
-        return shape.model.statistics(series[0], series[1], shape.flavour)
+        return shape.model.statistics(
+            series[0], series[1] if len(series) == 2 else series[1:], shape.flavour
+        )
 
     return _call(statistics, shape, shape.flavour, series)
 

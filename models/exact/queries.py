@@ -17,6 +17,11 @@ RESOLUTIONS = (
     *((nodes, band) for nodes in (8192, 16_384) for band in (128, 1024)),
 )
 MOST_NODES = RESOLUTIONS[-1][0]
+# For many changes whose dates are so vague that some regime is too long for any band.
+LAST_RESORT = (4096, 4096)
+# A vague date asks for a hundred nodes or more. Where more cost much or are not to be had, this
+# many for each change will do: cells then widen, but each still carries its whole probability.
+MAKE_DO = {(UNBANDED, UNBANDED): 24, RESOLUTIONS[-2]: 8, RESOLUTIONS[-1]: 8, LAST_RESORT: 4}
 SMALLEST_SIZE = 128
 
 
@@ -49,12 +54,15 @@ class Query(NamedTuple):
         if max(band, SMALLEST_SIZE) >= size:  # every boundary is a node
             nodes = band = size
         nodes = min(nodes, -(-size // band) * band)
-        return Shape(self.model, self.inputs.flavour, size, Layout(nodes, band, layers))
+        makes_do = 0 if layers else MAKE_DO.get((nodes, band), 0)
+        layout = Layout(nodes, band, layers, makes_do=makes_do)
+        return Shape(self.model, self.inputs.flavour, size, layout)
 
     def series(self, size: int) -> Floats:
         """`y` and `x`, padded with NaN."""
-        series = np.full((2, size), np.nan)
-        series[:, : len(self.inputs.y)] = self.inputs.y, self.inputs.x
+        given = np.vstack([self.inputs.y, self.inputs.x])
+        series = np.full((len(given), size), np.nan)
+        series[:, : given.shape[1]] = given
         return series
 
     def prior(self, size: int) -> tuple[Any, Floats, Floats]:
@@ -72,14 +80,17 @@ class Query(NamedTuple):
         """The query at the resolution to try next, if this one was too coarse and there is one."""
         nodes, band = posterior.pairs.shape
         needed = float(posterior.nodes_needed)
-        if needed <= nodes and not posterior.band_full:
+        if (needed <= nodes and not posterior.band_full) or self.resolution == LAST_RESORT:
             return None
+        hint = np.array(posterior.probability)
         if not posterior.band_full:
             # Far too few nodes overstate the need, since every boundary then looks like a change.
             nodes, band = min(int(needed) + 1, max(2 * nodes, UNBANDED), MOST_NODES), 0
         for resolution in RESOLUTIONS:
             if resolution > self.resolution and resolution[0] >= nodes and resolution[1] > band:
-                return self._replace(resolution=resolution, hint=np.array(posterior.probability))
+                return self._replace(resolution=resolution, hint=hint)
+        if posterior.band_full and MAKE_DO[LAST_RESORT] * hint.sum() <= LAST_RESORT[0]:
+            return self._replace(resolution=LAST_RESORT, hint=hint)
         return None
 
 

@@ -1,10 +1,12 @@
-"""The conjugate regression on a constant `c` and one input `x`, which several models share.
+"""The conjugate regression that several models share.
 
-y ~ Normal(a c + b x, s),  a, b ~ Normal(0, s / ridge),  s ~ InverseGamma(1, scale)
+y ~ Normal(b x, s),  each of b ~ Normal(0, s / ridge),  s ~ InverseGamma(1, scale)
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -13,7 +15,7 @@ from regimewatch.models.numerics.windows import totals
 
 
 class Moments(NamedTuple):
-    """Sums of products."""
+    """Sums of products of a constant `c`, one input `x`, and `y`."""
 
     n: Array
     cc: Array
@@ -44,10 +46,40 @@ def noise_evidence(count: Array, squares: Array, scale: Array) -> Array:
     )
 
 
-def solve(sums: Moments, ridge: Array) -> tuple[Array, Array]:
-    """The squares that the best line leaves, and the log Occam factor of its two coefficients."""
-    cc, xx = sums.cc + ridge, sums.xx + ridge
-    determinant = cc * xx - sums.cx**2
-    explained = xx * sums.cy**2 - 2 * sums.cx * sums.cy * sums.xy + cc * sums.xy**2
-    squares = jnp.maximum(sums.yy - explained / determinant, 0.0)
-    return squares, -0.5 * unchecked_log(determinant / ridge**2)
+class Products(NamedTuple):
+    """Sums of products of any number of inputs and, last, `y`."""
+
+    n: Array
+    upper: tuple[tuple[Array, ...], ...]  # each one's products with itself and those after it
+
+    def since(self, start: "Products") -> "Products":
+        """The sums between an earlier boundary and this one."""
+        between: Products = jax.tree.map(jnp.subtract, self, start)
+        return between
+
+
+def running_products(columns: Sequence[Array]) -> Products:
+    """The sums before each boundary. Observations with a NaN add nothing."""
+    seen = ~jnp.isnan(sum(columns))
+    own = [jnp.where(seen, column, 0.0) for column in columns]
+    terms = Products(1.0 * seen, tuple(tuple(a * b for b in own[k:]) for k, a in enumerate(own)))
+    leaves, structure = jax.tree.flatten(terms)
+    sums: Products = jax.tree.unflatten(structure, list(totals(jnp.stack(leaves))))
+    return sums
+
+
+def solve(sums: Products, ridge: Array) -> tuple[Array, Array]:
+    """The squares that the best line leaves, and the log Occam factor of its coefficients.
+
+    Gaussian elimination, written out so that it fuses over all regimes at once.
+    """
+    rows, determinant = sums.upper, jnp.asarray(1.0)
+    while len(rows) > 1:
+        (square, *cross), *rest = rows
+        pivot = jnp.maximum(square, 0.0) + ridge
+        determinant *= pivot / ridge
+        rows = tuple(
+            tuple(entry - share * other for entry, other in zip(row, cross[k:], strict=True))
+            for k, (row, share) in enumerate(zip(rest, (c / pivot for c in cross), strict=True))
+        )
+    return jnp.maximum(rows[0][0], 0.0), -0.5 * unchecked_log(determinant)

@@ -20,6 +20,10 @@ class Spans:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def whole(self) -> "Spans":
+        """One regime over all of these."""
+        return Spans(self.starts[:0], int(self.ends[-1]))
+
     def sum(self, values: Floats) -> Floats:
         """Each regime's total."""
         return np.add.reduceat(values, self.starts)

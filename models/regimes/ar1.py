@@ -6,6 +6,7 @@ spread of the whole series, so that all segmentations account for the same obser
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -13,14 +14,14 @@ from jax.scipy.stats import norm
 
 from regimewatch.models.job import Job
 from regimewatch.models.model import Description, Inputs, Model, Statistics, one_change_in
-from regimewatch.models.numerics.linear import Moments, noise_evidence, running_moments, solve
+from regimewatch.models.numerics.linear import Products, noise_evidence, running_products, solve
 from regimewatch.models.numerics.spans import Spans, interval, ratio, standardized
 from regimewatch.models.numerics.windows import mean_or, shift
 
 
 class Rows(NamedTuple):
-    before: Moments
-    through: Moments  # with the observation at the boundary
+    before: Products
+    through: Products  # with the observation at the boundary
     first: Array  # its log density
     noise: Array  # the scale of the priors
 
@@ -32,8 +33,8 @@ def inputs(job: Job) -> Inputs:
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
     one = jnp.ones_like(y)
-    before = running_moments(one, one, shift(y, 1), y)
-    through = Moments(*(shift(total, -1, 0.0) for total in before))
+    before = running_products([one, shift(y, 1), y])
+    through = jax.tree.map(lambda total: shift(total, -1, 0.0), before)
     noise = mean_or((y - shift(y, 1)) ** 2, 1.0) / 2 + 1e-8
     rows = Rows(before, through, norm.logpdf(jnp.nan_to_num(y)), noise * one)
     return Statistics.single(rows)

@@ -7,7 +7,6 @@ Student distribution. The pair is then turned and scaled so that its overall cor
 sum and the difference of the two series have equal variance, until the correlation moves.
 """
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,8 +14,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from regimewatch.models.errors import FitError
-from regimewatch.models.job import Floats, Job, first_value
+from regimewatch.models.changes import changes_of, settle_kinds
+from regimewatch.models.job import Floats, Job
 from regimewatch.models.model import (
     RARER_IN_PAIRS,
     Alerting,
@@ -39,10 +38,6 @@ PRIOR_OBSERVATIONS = 6.0  # a regime's correlation is within 1 / sqrt(6) of the 
 # A change of exactly 0 may be a stale quote, which says nothing, or a rounded one, which says
 # much. At half weight, neither moves the correlation far as such days grow more common.
 TIE_WEIGHT = 0.5
-_GUESSED = {
-    "rate": "not always positive, so it is a rate: differences",
-    "price": "always positive, so it is taken as a price: log returns",
-}
 
 
 class Rows(NamedTuple):
@@ -50,20 +45,11 @@ class Rows(NamedTuple):
     excess: Array  # of the sum's squares over the difference's, on the same scale
 
 
-def changes(job: Job) -> tuple[Floats, Floats]:
-    """Log returns of a price, differences of a rate. The first observation has none."""
-    assert job.x is not None and job.options.kinds is not None
-    y, x = (
-        np.diff(np.log(values) if kind == "price" else values, prepend=np.nan)
-        for values, kind in zip((job.y, job.x), job.options.kinds, strict=True)
-    )
-    return y, x
-
-
 def inputs(job: Job) -> Inputs:
     length = len(job.y)
     shortest = min(max(length // 10, 10), 30)
-    return Inputs(*changes(job), shortest, one_change_in(length) + RARER_IN_PAIRS)
+    y, x = changes_of(job)
+    return Inputs(y, x, shortest, one_change_in(length) + RARER_IN_PAIRS)
 
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
@@ -107,31 +93,14 @@ def evidence(start: Rows, end: Rows) -> Array:
 
 
 def describe(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
-    y, x = changes(job)
+    y, x = changes_of(job)
     used = np.isfinite(y).astype(float)
-    parameters = pearson(np.nan_to_num(y), np.nan_to_num(x), used, spans, persistent=True)
+    persistent = job.options.errors == "ar1"
+    parameters = pearson(np.nan_to_num(y), np.nan_to_num(x), used, spans, persistent=persistent)
     r = parameters["estimate"]
     # Of a bivariate normal, with both series standardized within each regime.
     terms = np.log(2 * np.pi) + 1 + 0.5 * np.log(np.maximum(1 - r**2, 1e-12))
     return Description(parameters, spans.spread(r), float(-spans.sum(used) @ terms), len(spans))
-
-
-def settle(job: Job) -> Job:
-    """Tell a price from a rate, where the caller has not."""
-    kinds, notes = [], list(job.notes)
-    given = job.options.kinds or (None, None)
-    for values, label, kind in zip((job.y, job.x), job.labels, given, strict=True):
-        wrong = np.asarray(values) <= 0
-        if kind == "price" and wrong.any():
-            raise FitError(
-                f"A price must be above 0, but {label} is "
-                f'{first_value(job.index, np.asarray(values), wrong)}. Give it the kind "rate" to '
-                "use its differences."
-            )
-        kinds.append(kind or ("rate" if wrong.any() else "price"))
-        if not kind:
-            notes.append(f"{label} is {_GUESSED[kinds[-1]]} are used.")
-    return replace(job, options=replace(job.options, kinds=(kinds[0], kinds[1])), notes=(*notes,))
 
 
 def level_inputs(job: Job) -> Inputs:
@@ -140,10 +109,10 @@ def level_inputs(job: Job) -> Inputs:
     return regression.inputs(job)._replace(flavour=flavour)
 
 
-def describe_levels(job: Job, spans: Spans, extras: tuple[()], candidate: int) -> Description:
+def describe_levels(job: Job, spans: Spans, extras: Floats, candidate: int) -> Description:
     assert job.x is not None
     y, x, persistent = standardized(job.y), standardized(job.x), job.options.errors == "ar1"
-    lines = regression.describe_lines(y, x, spans, persistent=persistent)
+    lines = regression.describe_lines(job, y, x[None], spans, extras, candidate, scaled_from=0.0)
     return as_correlations(lines, y, x, spans, persistent=persistent)
 
 
@@ -154,12 +123,16 @@ def as_correlations(
     parameters = pearson(y, x, np.ones(len(y)), spans, persistent=persistent)
     parameters["slope"] = lines.parameters["estimate"]
     parameters |= {name: lines.parameters[name] for name in ("intercept", "sigma")}
-    return lines._replace(parameters=parameters, fitted=spans.spread(parameters["estimate"]))
+    return lines._replace(
+        parameters=parameters, fitted=spans.spread(parameters["estimate"]), moves=None
+    )
 
 
 _correlation = partial(
     Model,
     paired=True,
+    fits_level=False,
+    errors=("ar1", "independent"),
     sizes="correlation",
     estimate="Correlation",
     aspect="correlation",
@@ -181,7 +154,8 @@ MODEL = _correlation(
     statistics,
     evidence,
     describe,
-    settle=settle,
+    basis="changes",
+    settle=settle_kinds,
     # The prior is so wary that a steady pair hardly ever comes near this bar.
     alerting=Alerting(Bar(0.75), Bar(0.75), news_days=730, slack_days=60),
     by_basis={"levels": OF_LEVELS},

@@ -73,6 +73,7 @@ MODEL = Model(
     evidence,
     describe,
     settle=lambda job: require_counts(job, (job.y < 0) | (job.y != np.rint(job.y))),
+    errors=("ar1", "independent"),  # the default is no choice, and the other is what it assumes
     combine="sum",
     sizes="relative",
 )

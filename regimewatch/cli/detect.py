@@ -1,7 +1,7 @@
 """`regimewatch detect`: the regimes of one file, with no set-up."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from regimewatch.cli.options import Chart, with_input
 from regimewatch.cli.output import print_json, progress, warn
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
+from regimewatch.models.regimes import model_for
 from regimewatch.tasks.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -32,16 +33,25 @@ def detect(
     ] = None,
 ) -> None:
     """Find the regimes in one file. Needs no settings, and stores nothing."""
-    options, many = source.options, bool(source.reading.split_by or source.reading.columns)
+    options = source.options
+    in_turn = len(source.against) > 1 and not (options.model and model_for(options).several)
+    many = in_turn or bool(source.reading.split_by or source.reading.columns)
     if chart and many:
-        raise SettingsError("--chart draws one series. Leave out --split-by and --columns.")
+        raise SettingsError(
+            "--chart draws one series. Leave out --split-by, --columns or a second --against."
+        )
 
     with progress("Reading") as step:
         from regimewatch.cli.answers import print_in_words, record
 
         loaded = source.load()
         step("Fitting")
-        results = _fit([_between(y, start, end) for y in loaded.series], loaded.x, options)
+        series = [_between(y, start, end) for y in loaded.series]
+        if in_turn:
+            pairs = {f"{y.name} and {x.name}": (y, x) for y in series for x in loaded.x or ()}
+        else:
+            pairs = {y.name: (y, loaded.x) for y in series}
+        results = _fit(pairs, options)
     fits = {name: fit for name, fit in results.items() if not isinstance(fit, FitError)}
 
     if fits and as_json:
@@ -74,17 +84,15 @@ def _between(y: "pd.Series", start: date | None, end: date | None) -> "pd.Series
     return y.where(wanted)
 
 
-def _fit(
-    series: "list[pd.Series]", x: "pd.Series | None", options: Options
-) -> "dict[str, Fit | FitError]":
+def _fit(pairs: dict[str, tuple[Any, Any]], options: Options) -> "dict[str, Fit | FitError]":
     """Fit the series in one batch. One that cannot be fitted fails alone."""
     from regimewatch.models.fitting import fit_many
     from regimewatch.tasks.prepare.jobs import prepare
 
     jobs, refused = {}, {}
-    for y in series:
+    for name, (y, x) in pairs.items():
         try:
-            jobs[y.name] = prepare(y, x, options)
+            jobs[name] = prepare(y, x, options)
         except FitError as error:
-            refused[y.name] = error
+            refused[name] = error
     return {**dict(zip(jobs, fit_many(list(jobs.values())), strict=True)), **refused}

@@ -1,5 +1,6 @@
 """The series that a command on one file is to fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,7 +17,7 @@ class Loaded(NamedTuple):
     """The series to fit, each against `x` if there is one, and how they were read."""
 
     series: "list[pd.Series]"
-    x: "pd.Series | None"
+    x: "pd.Series | list[pd.Series] | None"
     notes: tuple[str, ...]
 
 
@@ -27,42 +28,44 @@ class Input:
     file: Path
     reading: ReadOptions
     options: Options
-    against: str | None = None
+    against: Sequence[str] = ()
     against_column: str | None = None
 
     def load(self) -> Loaded:
         """Read the series, and hold back a last period that may be unfinished."""
-        second = self._second_source()
+        if self.against_column and len(self.against) != 1:
+            raise SettingsError("--against-column needs --against FILE, once.")
+        sources = [self._other_source(name) for name in self.against]
         series, notes = _read(self.file, self.reading)
-        if second is None:
-            return Loaded(series, None, notes)
-        try:
-            [x], more = _read(*second)
-        except InputError as error:
-            if second[0] == self.file:
-                raise InputError(f"--against: there is no file {self.against}. {error}") from None
-            raise
-        if second[0] != self.file:
-            # Both files may call their column "Close", and their notes would be confused.
-            x = x.rename(_in_file(x.name, second[0]))
-            series = [y.rename(_in_file(y.name, self.file)) for y in series]
-            notes = tuple(f"{self.file.name}: {note}" for note in notes)
-            more = tuple(f"{second[0].name}: {note}" for note in more)
-        elif not (series := [y for y in series if y.name != x.name]):
-            raise SettingsError(f"Both series are {x.name}. Name the other one with --column.")
-        return Loaded(series, x, tuple(dict.fromkeys(notes + more)))
+        # Several files may call their column "Close", and their notes would be confused.
+        named = any(path != self.file for path, _ in sources)
 
-    def _second_source(self) -> tuple[Path, ReadOptions] | None:
+        def told(path: Path, said: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(f"{path.name}: {note}" for note in said) if named else said
+
+        others, notes = [], told(self.file, notes)
+        for name, (path, options) in zip(self.against, sources, strict=True):
+            try:
+                [x], more = _read(path, options)
+            except InputError as error:
+                if path == self.file:
+                    raise InputError(f"--against: there is no file {name}. {error}") from None
+                raise
+            if path == self.file and not (series := [y for y in series if y.name != x.name]):
+                raise SettingsError(f"Both series are {x.name}. Name the other one with --column.")
+            others.append(x.rename(_in_file(x.name, path)) if named else x)
+            notes += told(path, more)
+        if named:
+            series = [y.rename(_in_file(y.name, self.file)) for y in series]
+        x = others[0] if len(others) == 1 else others or None
+        return Loaded(series, x, tuple(dict.fromkeys(notes)))
+
+    def _other_source(self, name: str) -> tuple[Path, ReadOptions]:
         single = replace(self.reading, columns=None, split_by=None)
-        if self.against is None:
-            if self.against_column:
-                raise SettingsError("--against-column needs --against FILE.")
-            return None
-        if self.against_column or Path(self.against).is_file():
+        if self.against_column or Path(name).is_file():
             own = replace(single, column=self.against_column, date_column=None, table=None)
-            own = replace(own, where=None)
-            return Path(self.against), own
-        return self.file, replace(single, column=self.against)
+            return Path(name), replace(own, where=None)
+        return self.file, replace(single, column=name)
 
 
 def _read(path: Path, options: ReadOptions) -> "tuple[list[pd.Series], tuple[str, ...]]":

@@ -37,7 +37,8 @@ Chart = Annotated[
 _FILES = {
     "file": Annotated[Path, typer.Argument(metavar="FILE", help="An export, or any plain table.")],
     "against": Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="A second series: a column, or a file.")
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="A second series: a column, or a file. Repeatable."),
     ],
     "against_column": Annotated[
         str | None, typer.Option(metavar="NAME", help="The other file's column.")

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regimewatch.models.options import Kind, Period
+from regimewatch.models.job import Kinds
+from regimewatch.models.options import Period
 from regimewatch.storage import observations
 from regimewatch.storage.database import Connection
 from regimewatch.storage.exports import partial_dates
@@ -22,7 +23,7 @@ class Observed:
     """One source's series, by name. None is empty or holds NaN."""
 
     series: dict[str, pd.Series]
-    kind: Kind | None
+    kinds: Kinds
     definition: str
     known_rows: Callable[[pd.Index, Any], int]  # how many of these rows a night may use
 
@@ -44,7 +45,7 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
     found = {
         name: Observed(
             _columns(observations.read(db, name), unfinished),
-            source.kind or stored[name].kind,
+            Kinds(source.kind, stored[name].kind if source.remote else None),
             stored[name].definition,
             partial(_known_rows, source, stored[name].period),
         ).until(as_of)

@@ -1,5 +1,7 @@
 """One series as sorted numbers without gaps, and two of them on common dates."""
 
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +9,8 @@ import pandas as pd
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Ints, first_value
-from regimewatch.models.periods import CALENDAR_UNITS, DAYS, period_lasting, spacing_of
+from regimewatch.models.options import MOST_REGRESSORS
+from regimewatch.tasks.reader.calendars import in_common
 
 
 class Column(NamedTuple):
@@ -57,6 +60,27 @@ def column_of(given: Any, role: str) -> Column:
     return _in_date_order(column) if isinstance(column.index, pd.DatetimeIndex) else column
 
 
+def columns_of(given: Any) -> list[Column]:
+    """What a series is set against: one series, or a table, mapping or list of them."""
+    if isinstance(given, list | tuple) and given and isinstance(given[0], pd.Series):
+        named = [(each.name, each) for each in given]
+    elif isinstance(given, pd.DataFrame | Mapping):
+        named = list(given.items())
+    elif np.ndim(given) == 2:
+        named = [(None, each) for each in np.transpose(given)]
+    else:
+        return [column_of(given, "x")]
+    if not 0 < len(named) <= MOST_REGRESSORS:
+        raise FitError(f"x must hold 1 to {MOST_REGRESSORS} series, not {len(named)}.")
+    columns = [
+        column_of(pd.Series(each, name=name), f"x{k}") for k, (name, each) in enumerate(named, 1)
+    ]
+    labels = [column.label for column in columns]
+    if twice := [label for label in labels if labels.count(label) > 1]:
+        raise FitError(f"Two series of x are named {twice[0]!r}.")
+    return [column._replace(name=column.label) for column in columns]
+
+
 def _as_dates(index: pd.Index) -> pd.Index:
     if isinstance(index, pd.PeriodIndex):
         return index.to_timestamp()
@@ -76,45 +100,39 @@ def _in_date_order(column: Column) -> Column:
     return column
 
 
-def align(y: Column, x: Column, notes: list[str], combine: str = "mean") -> tuple[Column, Column]:
-    """The observations that both have: by date if both are dated, else row by row."""
-    if not (isinstance(y.index, pd.DatetimeIndex) and isinstance(x.index, pd.DatetimeIndex)):
+def align(columns: Sequence[Column], notes: list[str], combine: str = "mean") -> list[Column]:
+    """The observations that all have, on one index: by date if all are dated, else row by row."""
+    dated = [each for each in columns if isinstance(each.index, pd.DatetimeIndex)]
+    if len(dated) < len(columns):
+        return _row_by_row(columns, (dated or columns)[0])
+    if all(each.index.equals(columns[0].index) for each in columns[1:]):
+        return list(columns)
+    common = in_common([(each.index, each.values) for each in columns], combine)
+    slow, period = columns[common.slowest], common.periods[common.slowest]
+    word = "daily" if period == "day" else f"{period}ly"
+    dating = f", dated by each week's {'last' if common.ending else 'first'} day"
+    notes += [
+        f"{slow.label} is {word}{dating if period == 'week' else ''}, "
+        f"so {each.label} is taken as {word} {combine}s."
+        for each, own in zip(columns, common.periods, strict=True)
+        if own != period
+    ]
+    index = slow.index[common.places[common.slowest]]
+    return [
+        each._replace(index=index, rows=each.rows[places], values=values)
+        for each, places, values in zip(columns, common.places, common.values, strict=True)
+    ]
+
+
+def _row_by_row(columns: Sequence[Column], leader: Column) -> list[Column]:
+    y = columns[0]
+    for x in columns[1:]:
         if y.length != x.length:
             raise FitError(
                 f"{y.label} has {y.length} rows and {x.label} has {x.length}. "
                 "Without dates on both, they must be equally long."
             )
-        _, in_y, in_x = np.intersect1d(y.rows, x.rows, return_indices=True)
-        if isinstance(x.index, pd.DatetimeIndex):
-            return y.take(in_y)._replace(index=x.index[in_x]), x.take(in_x)
-        return y.take(in_y), x.take(in_x)
-
-    if y.index.equals(x.index):
-        return y, x
-    periods = [_period(y), _period(x)]
-    y_is_slow = DAYS.get(periods[0], 0) >= DAYS.get(periods[1], 0)
-    slow, fast, period = (y, x, periods[0]) if y_is_slow else (x, y, periods[1])
-    if periods[0] != periods[1]:
-        word = "daily" if period == "day" else f"{period}ly"
-        notes.append(f"{slow.label} is {word}, so {fast.label} is taken as {word} {combine}s.")
-    # Each of the faster series' dates goes with the slower one's date in the same period.
-    week = f"W-{(slow.index[-1] - pd.Timedelta(days=1)).day_name()[:3].upper()}"
-    unit = {**CALENDAR_UNITS, "week": week, "day": "D"}.get(period, "ns")
-    y, y_periods = _by_period(y, unit, combine)
-    x, x_periods = _by_period(x, unit, combine)
-    _, in_y, in_x = np.intersect1d(y_periods, x_periods, return_indices=True)
-    y, x = y.take(in_y), x.take(in_x)
-    return y._replace(index=(y if y_is_slow else x).index), x
-
-
-def _period(column: Column) -> Any:
-    """The period that one row lasts; None if a day has several."""
-    days = spacing_of(column.index).days
-    return period_lasting(days) if days >= 1 else None
-
-
-def _by_period(column: Column, unit: str, combine: str) -> tuple[Column, Ints]:
-    periods = column.index.tz_localize(None).to_period(unit).asi8
-    periods, first, counts = np.unique(periods, return_index=True, return_counts=True)
-    sums = np.add.reduceat(column.values, first)
-    return column.take(first)._replace(values=sums if combine == "sum" else sums / counts), periods
+    shared = reduce(np.intersect1d, (each.rows for each in columns))
+    leader = leader.take(np.isin(leader.rows, shared))
+    taken = [each.take(pd.Index(each.rows).get_indexer(leader.rows)) for each in columns]
+    return [each._replace(index=leader.index) for each in taken]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from regimewatch.models.errors import FitError
+from regimewatch.models.job import Kinds
 from regimewatch.models.periods import spacing_of
 from regimewatch.tasks.history.loading import Observed
-from regimewatch.tasks.prepare.aligning import Column, align, column_of
+from regimewatch.tasks.prepare.aligning import Column, align, column_of, columns_of
 from regimewatch.tasks.prepare.watches import Watch
 from regimewatch.tasks.reader.publication import published_on
 from regimewatch.tasks.settings.watches import WatchSettings
@@ -35,7 +36,7 @@ class Given(NamedTuple):
             return int(published.searchsorted(as_label(night), side="right"))
 
         values = pd.Series(column.values, index, name=column.label)
-        self.observed[name] = Observed({name: values}, None, "", known_rows)
+        self.observed[name] = Observed({name: values}, Kinds(), "", known_rows)
         self.published.append(published)
         return name
 
@@ -59,16 +60,19 @@ def as_if_stored(series: Sequence[Any], x: Any, settings: Mapping[str, Any], sit
     if not columns or len({own.label for own in columns}) < len(columns):
         raise FitError(f"There must be at least one series in {site}, each with a name of its own.")
     for own in columns:
-        against = None
-        if x is not None:
-            other = column_of(x, "x")
-            if not all(isinstance(each.index, pd.DatetimeIndex) for each in (own, other)):
-                own, other = align(own, other, [])  # row by row, so nothing comes from later rows
-                other = other._replace(index=own.index)
-            against = given.add(f"{other.label} beside {own.label}", other)
+        others = [] if x is None else columns_of(x)
+        if others and not all(isinstance(each.index, pd.DatetimeIndex) for each in (own, *others)):
+            own, *others = align([own, *others], [])  # row by row: nothing comes from later rows
+        against = tuple(given.add(f"{other.label} beside {own.label}", other) for other in others)
         name = given.add(own.label, own)
-        watch = WatchSettings.model_construct(series=name, against=against, **settings)
-        given.watches.append(Watch(name, site, name, watch))
+        watch = WatchSettings.model_construct(
+            series=name,
+            against=against if len(against) > 1 else next(iter(against), None),
+            **settings,
+        )
+        for end, each in watch.apart().items():
+            part = name + end.removesuffix(f" beside {own.label}")
+            given.watches.append(Watch(part, site + part.removeprefix(name), name, each))
     return given
 
 

@@ -1,6 +1,6 @@
 """From the series that a caller has to the `Job` that a model fits: checked, aligned, complete."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,23 +8,23 @@ import numpy as np
 import pandas as pd
 
 from regimewatch.models.errors import FitError
-from regimewatch.models.job import Ints, Job
+from regimewatch.models.job import Ints, Job, Kinds
 from regimewatch.models.options import MOST_BLOCKS, Options
 from regimewatch.models.periods import spacing_of
 from regimewatch.models.regimes import checked, default_name, model_for
-from regimewatch.tasks.prepare.aligning import align, column_of
+from regimewatch.tasks.prepare.aligning import align, column_of, columns_of
 
 MOST_OBSERVATIONS = 1_000_000
 
 
-def prepare(y: Any, x: Any, options: Options) -> Job:
+def prepare(y: Any, x: Any, options: Options, source_kinds: tuple[Kinds, ...] = ()) -> Job:
     """Check the input, leave out missing rows, and settle every option that depends on the data."""
-    own = column_of(y, "y")
+    own, others = column_of(y, "y"), []
     notes: list[str] = []
-    other = None
     if x is not None:
         combine = model_for(options).combine if options.model else "mean"
-        own, other = align(own, column_of(x, "x"), notes, combine)
+        own, *others = align([own, *columns_of(x)], notes, combine)
+    other = others[0] if others else None
     if len(own.values) > MOST_OBSERVATIONS:
         raise FitError(
             f"{own.label} has {len(own.values):,} observations, and the limit is "
@@ -40,6 +40,9 @@ def prepare(y: Any, x: Any, options: Options) -> Job:
         notes=tuple(notes),
         names=(own.name, None if other is None else other.name),
         spacing=spacing_of(own.index) if isinstance(own.index, pd.DatetimeIndex) else None,
+        further=tuple((each.label, each.values) for each in others[1:]),
+        tabled=len(others) > 1 or isinstance(x, pd.DataFrame | Mapping),
+        source_kinds=source_kinds,
     )
     options = checked(replace(options, model=options.model or default_name(job)))
     _check_pairing(job, options)
@@ -47,7 +50,17 @@ def prepare(y: Any, x: Any, options: Options) -> Job:
         options = replace(options, breaks=_offsets(options.breaks, own.index, own.rows))
     job = model_for(options).settle(replace(job, options=options))
     _check_blocks(options, len(own.values))
-    return job
+    return replace(job, notes=(*job.notes, *_unused(options)))
+
+
+def _unused(options: Options) -> list[str]:
+    """Notes on the options that do no harm here, and no good."""
+    notes = []
+    if options.kinds and model_for(options).basis != "changes":
+        notes.append("kinds is not used: it says how to take changes, and this fit is of levels.")
+    if options.seed and options.method != "nuts":
+        notes.append('seed is not used: only method="nuts" draws at random.')
+    return notes
 
 
 def _check_pairing(job: Job, options: Options) -> None:
@@ -58,10 +71,15 @@ def _check_pairing(job: Job, options: Options) -> None:
         raise FitError(
             f"The {name} model takes one series. For a pair, use correlation or regression."
         )
-    if paired and len(job.y) < 3:
+    if job.further and not model_for(options).several:
         raise FitError(
-            f"{y} and {x} have {len(job.y)} observations in common. "
-            f"The {name} model needs at least 3."
+            f"The {name} model sets {y} against one series. For several together, use "
+            'model="regression". For each in turn, use detect_many(table, y).'
+        )
+    if paired and len(job.y) < (needed := 3 + len(job.further)):
+        raise FitError(
+            f"{y} and {'the regressors' if job.further else x} have {len(job.y)} observations in "
+            f"common. The {name} model needs at least {needed}."
         )
 
 

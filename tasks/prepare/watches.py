@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -84,7 +84,8 @@ def with_fits(planned: Iterable[Planned], fits: Iterator[Fit | FitError]) -> Ite
 def expand(watches: Mapping[str, WatchSettings], observed: Mapping[str, Observed]) -> list[Watch]:
     """Fan each watch out over its series' pages. A watch with no data yet stays one."""
     expanded = []
-    for name, settings in watches.items():
+    apart = {name + end: each for name, own in watches.items() for end, each in own.apart().items()}
+    for name, settings in apart.items():
         source = observed.get(settings.series)
         for series in (source and source.series) or [settings.series]:
             page = series.removeprefix(settings.series)
@@ -100,11 +101,11 @@ def _job(watch: Watch, observed: Mapping[str, Observed]) -> Job:
     y = _window(source.series[watch.series], settings)
     if y.empty:
         raise FitError(f"{watch.series} has no values between the watch's start and end.")
-    if settings.against is None:
-        return prepare(y, None, options)
-    other = observed[settings.against]
-    x = _window(other.series[settings.against], settings)
-    return prepare(y, x, replace(options, kinds=options.kinds or (source.kind, other.kind)))
+    x: Any = [_window(observed[name].series[name], settings) for name in settings.others] or None
+    if isinstance(settings.against, str):
+        (x,) = x
+    sources = [source, *(observed[name] for name in settings.others)]
+    return prepare(y, x, options, tuple(each.kinds for each in sources))
 
 
 def _is_waiting(watch: Watch, observed: Mapping[str, Observed]) -> bool:
@@ -117,7 +118,7 @@ def _is_waiting(watch: Watch, observed: Mapping[str, Observed]) -> bool:
 
 def _fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str:
     settings = watch.settings
-    names = filter(None, (settings.series, settings.against))
+    names = (settings.series, *settings.others)
     sources = [(name, observed[name].definition) for name in names]
     chosen = replace(job.options, breaks=settings.breaks)  # as dates, which back-filling leaves be
     parts = (_release(), sources, settings.start, settings.end, chosen)
@@ -125,7 +126,7 @@ def _fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> st
 
 
 def _lacking(watch: Watch, observed: Mapping[str, Observed]) -> list[str]:
-    needed = filter(None, (watch.settings.series, watch.settings.against))
+    needed = (watch.settings.series, *watch.settings.others)
     return [name for name in needed if name not in observed or not observed[name].series]
 
 

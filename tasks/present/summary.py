@@ -141,6 +141,7 @@ def step(model: str, before: float, after: float) -> str:
 
 def _describe(subject: str, fit: Fit, change: Change) -> str:
     date, earliest, latest = fit.job.index[[change.at, change.earliest, change.latest]]
+    subject = fit.job.labels[0] if change.moved.regressor else subject
     sides, dates = (change.left, change.right), (date, earliest, latest)
     return sentence(
         subject, fit.model, *sides, *dates, change.probability, change.moved, fit.job.period

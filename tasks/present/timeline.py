@@ -58,7 +58,7 @@ class Timeline:
         """What a sentence calls the series or the pair."""
         if self.x is None:
             return self.y_name
-        return f"{self.y_name} {'and' if self.level is None else 'on'} {self.x_name}"
+        return f"{self.y_name} {'on' if self.told.several else 'and'} {self.x_name}"
 
     @property
     def period(self) -> Period | None:
@@ -68,7 +68,7 @@ class Timeline:
     @property
     def level(self) -> Floats | None:
         """The fitted values, where they are in the units of `y`."""
-        return None if self.told.sizes == "correlation" else self.fitted
+        return self.fitted if self.told.fits_level else None
 
     @property
     def ceiling(self) -> float | None:

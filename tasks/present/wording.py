@@ -65,7 +65,7 @@ def headline(subject: str, model: str, left: float, right: float, move: Move | N
         return f"The weekly pattern of {subject} changed"
     if aspect == "trend":
         return f"The trend of {subject} {turn(before, after)}"
-    if aspect != "level":
+    if aspect != "level" or told.several:
         return f"The {aspect} of {subject}{f' on {regressor}' if regressor else ''} {verb}"
     if told.sizes == "relative" and before > 0:
         return f"{subject} {verb} {percent(before, after)}"

@@ -1,11 +1,13 @@
 """Every segmentation of a short series, weighed one by one."""
 
-from functools import cache, partial
+from functools import cache
 from itertools import combinations, pairwise
 
 import jax
 import numpy as np
 from scipy.special import logsumexp
+
+from regimewatch.models.exact.queries import Query
 
 SIZE = 128
 
@@ -23,9 +25,9 @@ def _tabulate(model, flavour):
 
 def evidence_table(model, inputs):
     """The model's log evidence by candidate, start and end, with its extras and its favour."""
-    pad = partial(np.pad, pad_width=(0, SIZE - len(inputs.y)), constant_values=np.nan)
+    y, *x = Query(model, inputs).series(SIZE)
     with jax.enable_x64(True):
-        tables = _tabulate(model, inputs.flavour)(pad(inputs.y), pad(inputs.x))
+        tables = _tabulate(model, inputs.flavour)(y, np.squeeze(x))
         return jax.tree.map(np.asarray, tables)
 
 

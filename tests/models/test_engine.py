@@ -22,6 +22,8 @@ MODELS = {
     "levels": Options("correlation", basis="levels"),
     "regression": Options("regression"),
     "independent": Options("regression", errors="independent"),
+    "several": Options("regression", basis="levels"),
+    "changes": Options("regression", basis="changes"),
 }
 
 
@@ -34,6 +36,8 @@ def short_query(options, seed, length, min_length, blocks):
     if options.model in ("correlation", "regression"):
         x = rng.normal(size=length)
         y += level * x
+        if options.model == "regression" and options.basis:
+            x = np.c_[x, rng.normal(size=(length, 2))]
     model = model_for(options)
     # Even odds, so that segmentations with many changes carry weight too.
     inputs = model.inputs(prepare(y, x, options))._replace(log_odds=rng.uniform(-3, 1))
@@ -44,7 +48,7 @@ def short_query(options, seed, length, min_length, blocks):
 @settings(max_examples=20)
 @given(
     seed=st.integers(0, 10**6),
-    length=st.integers(4, 11),
+    length=st.integers(5, 11),
     min_length=st.integers(1, 3),
     blocks=st.none() | st.integers(1, 4),
 )

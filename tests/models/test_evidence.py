@@ -43,12 +43,13 @@ def test_poisson_is_the_product_of_negative_binomial_predictions(start, end):
 
 @pytest.mark.parametrize(("start", "end"), REGIMES)
 def test_regression_is_a_student_density_of_the_whitened_series(start, end):
-    inputs, table, _ = tabulate(Y, X, model="regression")
+    inputs, table, variance = tabulate(Y, X, model="regression")
+    prior = min((variance[:60].mean() / 2) ** 2, 1)
     for candidate, rho in enumerate(regression.PERSISTENCE[:3]):
         y, c, x = (
             v[start:end] - rho * v[start - 1 : end - 1] for v in (inputs.y, X * 0 + 1, inputs.x)
         )
-        expected = student(y, np.c_[c, x], regression.WIDE_PRIOR, regression.WIDE_PRIOR)
+        expected = student(y, np.c_[c, x], prior, prior)
         assert table[candidate, start, end] == pytest.approx(expected, abs=1e-8)
 
 

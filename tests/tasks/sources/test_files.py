@@ -160,7 +160,7 @@ def test_a_series_keeps_its_column_and_kind(observer):
     assert problem.startswith("c.csv")
     assert "holds 'Sessions', and another column starts a new history" in problem
     assert observer.stored() == [5, 6, 7, 8, 0, 9]
-    assert observer.loaded()["blog"].kind == "price"
+    assert observer.loaded()["blog"].kinds == (None, None)
 
 
 def test_another_column_starts_another_history_and_loses_none(observer):

@@ -52,7 +52,7 @@ def test_fred_keeps_zeros_and_negatives_and_skips_holidays(rates, fred):
     outcome = rates.night("2024-03-18")["rate"]
     assert rates.stored("rate") == RATES.drop(DAYS[4]).tolist()
     assert (outcome.last_date, outcome.stale, outcome.problems) == (date(2024, 3, 15), False, ())
-    assert rates.loaded()["rate"].kind == "rate"
+    assert rates.loaded()["rate"].kinds.usual == "rate"
 
 
 def test_fred_uses_the_api_only_with_a_key(observer, fred, monkeypatch):
@@ -166,7 +166,7 @@ def test_yahoo_gives_closes_without_empty_bars(gold, yahoo):
     yahoo.series["GC=F"] = PRICES.mask(DAYS[3] == DAYS).mask(DAYS[5] == DAYS, 0)
     gold.night()
     assert gold.fitted("gold").to_dict() == PRICES.drop(DAYS[[3, 5]]).to_dict()
-    assert gold.loaded()["gold"].kind == "price"
+    assert gold.loaded()["gold"].kinds.usual == "price"
 
 
 def test_yahoo_live_bar_is_left_out(gold, yahoo):

@@ -1,0 +1,81 @@
+"""A series' changes from one observation to the next, which depend on what kind of series it is."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from regimewatch.models.errors import FitError
+from regimewatch.models.job import Floats, Job, Kinds, first_value
+from regimewatch.models.options import Kind
+
+HIGHEST_RATE = 25.0  # percent
+FEWEST_TO_TELL = 30  # observations, to see that a series does not persist
+PERSISTENT = 0.5  # the lag-one autocorrelation that any price or rate has
+_PRICE_WORDS = re.compile("price|close", re.IGNORECASE)
+
+
+def changes_of(job: Job) -> list[Floats]:
+    """Of each series: a price's log returns, a rate's differences. The first value has none."""
+    assert job.options.kinds is not None
+    return [
+        _changes(values, kind)
+        for (_, values), kind in zip(job.series, job.options.kinds, strict=True)
+    ]
+
+
+def _changes(values: Floats, kind: Kind | None) -> Floats:
+    if kind == "change":
+        return np.concatenate([[np.nan], values[1:]])
+    return np.diff(np.log(values) if kind == "price" else values, prepend=np.nan)
+
+
+def settle_kinds(job: Job) -> Job:
+    """Give each series a kind, and say which where the caller has not."""
+    kinds, notes, count = [], list(job.notes), len(job.series)
+    given, sources = job.options.kinds or (None,) * count, job.source_kinds or (Kinds(),) * count
+    if len(given) != count:
+        raise FitError(f"kinds takes one entry for each series: {count} here, not {len(given)}.")
+    for (label, values), asked, source in zip(job.series, given, sources, strict=True):
+        kind = asked or source.stated
+        if kind == "price" and (values <= 0).any():
+            raise FitError(
+                f"A price must be above 0, but {label} is "
+                f'{first_value(job.index, values, values <= 0)}. Give it the kind "rate" to use '
+                "its differences."
+            )
+        if not kind:
+            kind, reason = _guess(label, values, source.usual)
+            if kind != source.usual:
+                notes.append(f"{label} {reason}.")
+        kinds.append(kind)
+    return replace(job, options=replace(job.options, kinds=(*kinds,)), notes=(*notes,))
+
+
+def _guess(label: str, values: Floats, usual: Kind | None) -> tuple[Kind, str]:
+    if (values <= 0).any():
+        if not _persists(values):
+            return "change", "does not persist, so it is taken as returns, and used as it is"
+        return "rate", "is not always positive, so it is a rate: differences are used"
+    if values.max() <= HIGHEST_RATE and (usual or _small_kind(label, values)) == "rate":
+        return "rate", "looks like a yield or another rate: differences are used"
+    return "price", "is always positive, so it is taken as a price: log returns are used"
+
+
+def _persists(values: Floats) -> bool:
+    """By ranks, so that one crash among returns decides nothing."""
+    if len(values) < FEWEST_TO_TELL or values.min() == values.max():
+        return True
+    ranks = np.sort(values).searchsorted(values)
+    ranks = ranks - ranks.mean()
+    return bool(ranks[1:] @ ranks[:-1] > PERSISTENT * (ranks @ ranks))
+
+
+def _small_kind(label: str, values: Floats) -> Kind:
+    """Rates are quoted to the basis point. Failing that, a price's steps grow with its level."""
+    if np.allclose(values, values.round(2), rtol=0, atol=1e-6) and not _PRICE_WORDS.search(label):
+        return "rate"
+    steps, levels = np.abs(np.diff(values)), np.sqrt(values[1:] * values[:-1])
+    # The likelihoods of Laplace steps, of one scale or of a scale in proportion to the level.
+    proportional = np.sum(steps / levels) * np.exp(np.log(levels).sum() / max(len(levels), 1))
+    return "price" if proportional <= steps.sum() else "rate"
