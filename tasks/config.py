@@ -1,7 +1,7 @@
 """Read and check regimewatch.toml."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -75,8 +75,13 @@ class Settings(BaseSettings):
 
 def load_settings(path: Path) -> Settings:
     """The checked settings, with their paths made absolute. Raises SettingsError."""
+    return checked_settings(read_table(path), path)
+
+
+def checked_settings(table: dict[str, Any], path: Path) -> Settings:
+    """The same for what a settings file at `path` holds, or would hold."""
     try:
-        return Settings.model_validate(read_table(path), context={"folder": path.absolute().parent})
+        return Settings.model_validate(table, context={"folder": path.absolute().parent})
     except ValidationError as error:
         raise SettingsError("\n".join(f"{path}: {_explain(e)}" for e in error.errors())) from None
 

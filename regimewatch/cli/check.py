@@ -1,5 +1,7 @@
 """`regimewatch check`: try the settings without a run."""
 
+from typing import Annotated
+
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, Config
@@ -7,14 +9,22 @@ from regimewatch.cli.output import print_problems, progress, say
 from regimewatch.tasks.present.wording import count
 
 
-def check(config: Config = DEFAULT_CONFIG) -> None:
+def check(
+    config: Config = DEFAULT_CONFIG,
+    online: Annotated[
+        bool, typer.Option("--online", help="Also try each service, database and URL.")
+    ] = False,
+) -> None:
     """Check the settings and read their files, without storing or sending."""
-    from regimewatch.tasks.check import check_files, check_urls
+    from regimewatch.tasks.check import check_sources, check_urls
     from regimewatch.tasks.config import load_settings
 
     settings = load_settings(config)
-    with progress("Reading the files"):
-        findings = [*check_files(settings, config.absolute().parent), *check_urls(settings)]
+    with progress("Trying the sources" if online else "Reading the files"):
+        findings = [
+            *check_sources(settings, config.absolute().parent, online=online),
+            *check_urls(settings),
+        ]
     watches, destinations = len(settings.watch), len(settings.alerts)
     say(
         f"{config} is valid: {len(settings.series):,} series, {count(watches, 'watch')}, "

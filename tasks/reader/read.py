@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from regimewatch.tasks.errors import faults_of
+from regimewatch.tasks.errors import InputError, faults_of
 from regimewatch.tasks.reader import limits
 from regimewatch.tasks.reader.assembling import dated_reading, undated_reading
 from regimewatch.tasks.reader.choosing import choose_table
@@ -13,6 +13,7 @@ from regimewatch.tasks.reader.columns import choose_columns
 from regimewatch.tasks.reader.dates.finding import dating_beside
 from regimewatch.tasks.reader.dates.row_times import RowTimes
 from regimewatch.tasks.reader.formats.opening import SUFFIXES, read_grids
+from regimewatch.tasks.reader.grid import Grid
 from regimewatch.tasks.reader.layout import find_tables
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.periods import shift
@@ -25,7 +26,7 @@ from regimewatch.tasks.reader.rows import (
 )
 from regimewatch.tasks.reader.table import Table
 
-__all__ = ["SUFFIXES", "read_file"]
+__all__ = ["SUFFIXES", "read_file", "read_grid"]
 
 _DEFAULTS = ReadOptions()
 
@@ -36,6 +37,14 @@ def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Reading:
         limits.check_bytes(path.stat().st_size)
         grids = read_grids(path.read_bytes(), options)
         return _read([table for grid in grids for table in find_tables(grid)], options)
+
+
+def read_grid(grid: Grid, options: ReadOptions) -> Reading:
+    """What a table says that comes from no file, such as a query's result. It must have dates."""
+    reading = _read(find_tables(grid), options)
+    if reading.period is None:
+        raise InputError("it has no column of dates. Select one, or set date_column.")
+    return reading
 
 
 def _read(tables: list[Table], options: ReadOptions) -> Reading:

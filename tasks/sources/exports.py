@@ -22,7 +22,7 @@ def ready_to_merge(
     """The file's values that were published by the night in hand, if there are any."""
     _check_calendar(request, found, path.name, reading)
     reading = settle_ending(replace(reading, period=found.period), path)
-    values = _as_stored(reading.filled(), request, found)
+    values = as_stored(reading.filled(), request, found)
     known = known_rows(values.index, request.as_of, found.period)
     if not known:
         return None
@@ -62,7 +62,8 @@ def _check_calendar(request: Request, found: StoredSource, name: str, reading: R
         )
 
 
-def _as_stored(values: pd.DataFrame, request: Request, found: StoredSource) -> pd.DataFrame:
+def as_stored(values: pd.DataFrame, request: Request, found: StoredSource) -> pd.DataFrame:
+    """The values under the dates and the names that they are stored by."""
     if unit := CALENDAR_UNITS.get(found.period):  # tools date these by either end
         values = values.set_axis(values.index.to_period(unit).start_time)
         values = values[~values.index.duplicated(keep="last")]  # a live bar replaces its month's

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from datetime import date
 from os.path import getmtime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import ClassVar, Self
 
 from pydantic import model_validator
@@ -18,6 +19,7 @@ from regimewatch.tasks.reader.dimensions import definition_of
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.reading import Reading
 from regimewatch.tasks.reader.unfinished import saved_on
+from regimewatch.tasks.sources import downloads
 from regimewatch.tasks.sources.base import Fetched, Request, Source
 from regimewatch.tasks.sources.exports import ready_to_merge
 from regimewatch.tasks.sources.folders import find_files, identify
@@ -27,7 +29,6 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
     """Files that a pattern or a folder holds, with the options for reading them."""
 
     key: ClassVar = "files"
-    remote: ClassVar = False
     least_patience: ClassVar = 45  # people export by hand, often once a month
 
     files: str | tuple[str, ...]
@@ -42,16 +43,39 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
         return ReadOptions(**{f.name: getattr(self, f.name) for f in fields(ReadOptions)})
 
     @property
+    def remote(self) -> bool:  # type: ignore[override]
+        return any(map(downloads.is_url, self._patterns()))
+
+    @property
     def fans_out(self) -> bool:
         return bool(self.split_by or self.columns)
 
     def paths(self, folder: Path) -> list[Path]:
-        """The files that are there now."""
-        patterns = [self.files] if isinstance(self.files, str) else self.files
-        return sorted({path for pattern in patterns for path in find_files(folder, pattern)})
+        """The files that are there now. For a URL, those that were last downloaded."""
+        return self._paths(folder, folder)
+
+    def _patterns(self) -> Sequence[str]:
+        return [self.files] if isinstance(self.files, str) else self.files
+
+    def _paths(self, folder: Path, downloaded_to: Path) -> list[Path]:
+        found = (
+            downloads.copies(pattern, downloaded_to)
+            if downloads.is_url(pattern)
+            else find_files(folder, pattern)
+            for pattern in self._patterns()
+        )
+        return sorted({path for paths in found for path in paths})
 
     def fetch(self, request: Request) -> Fetched:
-        paths = self.paths(request.folder)
+        if not request.is_trial:
+            return self._fetch(request, request.folder)
+        with TemporaryDirectory() as scratch:
+            return self._fetch(request, Path(scratch))
+
+    def _fetch(self, request: Request, download_to: Path) -> Fetched:
+        for url in filter(downloads.is_url, self._patterns()):
+            downloads.download(url, download_to)
+        paths = self._paths(request.folder, download_to)
         if not paths and not request.stored:
             return Fetched(request, notes=("There are no files yet.",))
         return self.read(request, paths)

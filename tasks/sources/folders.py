@@ -23,20 +23,21 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:
-    """Files with the pattern's suffix, in either case, or else with any that can be read."""
+    suffix = Path(pattern).suffix[1:]
+    loose = pattern.removesuffix(suffix) + "?" * len(suffix) if suffix.isalpha() else pattern
+    # Unlike Path.glob, this leaves out hidden files.
+    paths = map(root.joinpath, glob.glob(loose, root_dir=root, recursive=True))  # noqa: PTH207
+    return [path for path in paths if is_export(path.name, pattern) and path.is_file()]
+
+
+def is_export(name: str, pattern: str) -> bool:
+    """Whether a name has the pattern's suffix, in either case, or else any that can be read."""
     from regimewatch.tasks.reader.read import SUFFIXES
 
-    suffix = Path(pattern).suffix[1:]
-    wanted = {f".{suffix.lower()}"} if suffix.isalpha() else set(SUFFIXES)
-    if suffix.isalpha():
-        pattern = pattern.removesuffix(suffix) + "?" * len(suffix)
-    # Unlike Path.glob, this leaves out hidden files. Office's lock files start with ~$.
-    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
-    return [
-        path
-        for path in map(root.joinpath, names)
-        if path.suffix.lower() in wanted and path.is_file() and not path.name.startswith("~$")
-    ]
+    suffix = Path(pattern).suffix.lower()
+    wanted = (suffix,) if suffix[1:].isalpha() else SUFFIXES
+    # Office's lock files start with ~$.
+    return name.lower().endswith(wanted) and not name.startswith("~$")
 
 
 def label(path: Path, folder: Path) -> str:

@@ -13,7 +13,8 @@ from regimewatch.tasks.settings.base import FilePath
 from regimewatch.tasks.sources import base
 from regimewatch.tasks.sources.analytics.client import Client, Refused
 from regimewatch.tasks.sources.analytics.queries import Answer, Query
-from regimewatch.tasks.sources.analytics.service import Service, secret
+from regimewatch.tasks.sources.analytics.service import Service
+from regimewatch.tasks.sources.secrets import secret
 
 _REPORTS = {  # by the name that a dimension has in a segment
     "pageUrl": "Actions.getPageUrls",

@@ -10,7 +10,8 @@ from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.settings.base import FilePath
 from regimewatch.tasks.sources.analytics.client import Client, Refused
 from regimewatch.tasks.sources.analytics.queries import Answer, Query, paged, pattern_of
-from regimewatch.tasks.sources.analytics.service import Service, secret
+from regimewatch.tasks.sources.analytics.service import Service
+from regimewatch.tasks.sources.secrets import secret
 
 _PAGE = 10_000
 # It samples, without saying so, from about 25 million events in a range. A visitor makes a few.

@@ -1,7 +1,7 @@
 """Requests to a service: few retries, its own waiting times, and no secret in any error."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from time import sleep
 from typing import Any
@@ -13,6 +13,7 @@ from urllib3.util import Retry
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources import base
 from regimewatch.tasks.sources.base import Unavailable
+from regimewatch.tasks.sources.secrets import without
 from regimewatch.tasks.sources.turns import Turn
 
 LONGEST_WAIT = 120  # seconds. A service that asks for more is left alone until the next run
@@ -123,10 +124,3 @@ def _retry_after(reply: requests.Response) -> float:
         return Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
     except InvalidHeader:
         return 0
-
-
-def without(secrets: Iterable[str], text: str) -> str:
-    """Another program's words, short and fit to pass on."""
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "***")
-    return " ".join(text.split())[:400]

@@ -79,12 +79,7 @@ class GoogleService(Service):
             raise InputError(_NO_KEY) from None
 
     def _key(self) -> dict[str, Any]:
-        path = self.key_file or os.environ.get(VARIABLE, "").strip()
-        if not path:
-            raise InputError(
-                f"{self.title} needs the JSON key of a service account. Give the path of its file "
-                f"in {VARIABLE}, or as key_file."
-            )
+        path = self.key_file or key_path(self.title)
         try:
             return dict(json.loads(Path(path).expanduser().read_bytes()))
         except OSError as error:  # without the path, which may be the key itself
@@ -97,6 +92,15 @@ class GoogleService(Service):
 
     def _account(self) -> str:
         return str(self._key().get("client_email", "your Google account"))
+
+
+def key_path(who_needs_it: str) -> str:
+    """The key file that the environment names."""
+    if path := os.environ.get(VARIABLE, "").strip():
+        return path
+    raise InputError(
+        f"{who_needs_it} needs the JSON key of a service account. Put its path in {VARIABLE}."
+    )
 
 
 _NO_KEY = (

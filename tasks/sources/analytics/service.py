@@ -17,7 +17,6 @@ from regimewatch.tasks.reader.dimensions import (
     dimensions_of,
     filters_of,
 )
-from regimewatch.tasks.settings.base import FilePath
 from regimewatch.tasks.sources.analytics.client import Client, Refused
 from regimewatch.tasks.sources.analytics.queries import Answer, Query
 from regimewatch.tasks.sources.base import Fetched, Request, Source
@@ -121,13 +120,3 @@ class Service(Source):
 def _own(name: str, names: Mapping[str, str]) -> str | None:
     known = {words.key(each): own for common, own in names.items() for each in (own, common)}
     return known.get(words.key(name))
-
-
-def secret(key_file: FilePath | None, *variables: str) -> str:
-    """A key from its file, or else from the first variable that is set. Empty if there is none."""
-    if key_file is None:
-        return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), "")
-    try:
-        return key_file.read_text("utf-8-sig", "replace").strip()
-    except OSError as error:  # without the name, which may be the key itself
-        raise InputError(f"The key_file cannot be read: {error.strerror}.") from None
