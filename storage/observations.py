@@ -96,3 +96,16 @@ def last_dates(db: Connection) -> dict[str, date]:
     """The latest date with a value, by source."""
     query = "SELECT source, max(date) FROM observations JOIN series USING (series) GROUP BY source"
     return dict(db.sql(query).fetchall())
+
+
+def past_waits(db: Connection, since: date) -> dict[str, list[tuple[date, date]]]:
+    """By source, each last date that was later passed, with the last night that it stood."""
+    query = """
+        SELECT source, last_date, max(as_of) FROM source_outcomes JOIN runs USING (run_id)
+        WHERE as_of >= ? AND last_date IS NOT NULL GROUP BY source, last_date
+        QUALIFY last_date < max(last_date) OVER (PARTITION BY source)
+    """
+    waits: dict[str, list[tuple[date, date]]] = {}
+    for source, last_date, night in db.execute(query, [since]).fetchall():
+        waits.setdefault(source, []).append((last_date, night))
+    return waits

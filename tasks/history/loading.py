@@ -47,7 +47,7 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
             _columns(observations.read(db, name), unfinished),
             Kinds(source.kind, stored[name].kind if source.remote else None),
             stored[name].definition,
-            partial(_known_rows, source, stored[name].period),
+            partial(_known_rows, _origins(source, sources), stored[name].period),
         ).until(as_of)
         for name, source in sources.items()
         if name in stored
@@ -55,8 +55,15 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
     return {name: observed for name, observed in found.items() if observed.series}
 
 
-def _known_rows(source: Source, period: Period, index: pd.Index, as_of: date) -> int:
-    return known_rows(index, as_of - timedelta(source.delay), period, source.business_lag)
+def _origins(source: Source, sources: Mapping[str, Source]) -> list[Source]:
+    """The source and those behind it, since it is not published before them."""
+    inputs = (sources[name] for name in source.inputs if name in sources)
+    return [source, *(each for own in inputs for each in _origins(own, sources))]
+
+
+def _known_rows(origins: list[Source], period: Period, index: pd.Index, as_of: date) -> int:
+    delay, lags = max(own.delay for own in origins), any(own.business_lag for own in origins)
+    return known_rows(index, as_of - timedelta(delay), period, lags)
 
 
 def _columns(values: pd.DataFrame, unfinished: Mapping[str, list[date]]) -> dict[str, pd.Series]:

@@ -17,6 +17,7 @@ from regimewatch.tasks.history.loading import load
 from regimewatch.tasks.history.merging import merge, merge_afresh, overlay
 from regimewatch.tasks.history.switching import exported_history
 from regimewatch.tasks.reader.publication import known_rows
+from regimewatch.tasks.sources import in_order
 from regimewatch.tasks.sources.base import Fetched, Request, Source
 
 
@@ -26,7 +27,8 @@ def store(
     """Store what was fetched and the series derived from it. Gives each source's outcome."""
     sources = {fetched.request.name: fetched.request.source for fetched in all_fetched}
     stored = {}
-    for fetched in sorted(all_fetched, key=lambda fetched: bool(fetched.request.source.inputs)):
+    by_name = {fetched.request.name: fetched for fetched in all_fetched}
+    for fetched in map(by_name.__getitem__, in_order(sources)):
         if fetched.request.source.inputs:
             fetched = _derive(db, fetched.request, sources)
         stored[fetched.request.name] = store_fetched(db, fetched, run_id)
@@ -112,4 +114,4 @@ def _derive(db: Connection, request: Request, sources: Mapping[str, Source]) -> 
     except InputError as error:
         return failed(request, error)
     parts = "; ".join(loaded[name].definition for name in source.inputs)
-    return source.published(request, history, f"{source.key} of {parts}")
+    return source.published(request, history, f"{source.recipe} of {parts}")

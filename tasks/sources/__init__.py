@@ -1,6 +1,8 @@
 """Where series come from. Each module here with a `Source` subclass adds a key to `[series.X]`."""
 
 import pkgutil
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -33,17 +35,27 @@ def _choose(table: Any, info: ValidationInfo) -> Any:
 
 
 def _check_names(sources: dict[str, Source]) -> dict[str, Source]:
-    plain = [name for name, source in sources.items() if not (source.inputs or source.fans_out)]
+    plain = [name for name, source in sources.items() if not source.fans_out]
     for name, source in sources.items():
         if "/" in name:
             raise ValueError(f"{name!r} cannot be a name: a slash marks the pages of a series.")
         for wanted in source.inputs:
             if wanted not in plain:
                 raise ValueError(
-                    f"{name} is derived from {wanted!r}, which is not a single series from a "
-                    f"service or from files. {nearest(wanted, plain)}"
+                    f"{name} is derived from {wanted!r}, which is not a single series of "
+                    f"the settings. {nearest(wanted, plain)}"
                 )
+    in_order(sources)
     return sources
+
+
+def in_order(sources: Mapping[str, Source]) -> list[str]:
+    """The names, each after those that it is derived from."""
+    try:
+        graph = {name: source.inputs for name, source in sources.items()}
+        return list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        raise ValueError(f"{error.args[1][0]} is derived from itself.") from None
 
 
 Sources = Annotated[

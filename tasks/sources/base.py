@@ -11,7 +11,7 @@ from typing import ClassVar
 import pandas as pd
 from pydantic import AfterValidator, PositiveInt
 
-from regimewatch.models.options import Kind
+from regimewatch.models.options import Kind, Period
 from regimewatch.models.periods import spacing_of
 from regimewatch.storage.exports import Export
 from regimewatch.storage.observations import StoredSource
@@ -114,6 +114,15 @@ class Source(BaseSettings):
     def inputs(self) -> tuple[str, ...]:
         """The sources that it is derived from."""
         return ()
+
+    @property
+    def recipe(self) -> str:
+        """How it is derived from them. Another recipe starts a new history."""
+        return self.key
+
+    def longest_wait(self, period: Period) -> int:
+        """Days without data that are never stale."""
+        return self.least_patience
 
     def download(self) -> pd.Series:
         """The whole history, by date. Raises `Unavailable` or `InputError`, with no key or URL."""

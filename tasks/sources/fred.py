@@ -13,11 +13,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from regimewatch.models.options import Period
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources import base
 from regimewatch.tasks.sources.base import Source, Unavailable
 
 _PAUSE = 0.5  # seconds between requests: FRED allows two a second
+_IN_WEEKLY_BATCHES = ("DEX", "DTWEX", "DCOIL", "DHHNG")  # exchange rates and energy prices
 _turn = threading.Lock()
 
 
@@ -28,6 +30,10 @@ class FredSource(Source):
     business_lag: ClassVar = True
 
     fred: Annotated[str, base.identifier(r"\w+", 'a FRED id, such as "DFII10"')]
+
+    def longest_wait(self, period: Period) -> int:
+        # House prices and trade, among others, come out two months after their month.
+        return 100 if period == "month" else 14 * self.fred.startswith(_IN_WEEKLY_BATCHES)
 
     def download(self) -> pd.Series:
         address = os.environ.get("REGIMEWATCH_FRED_URL", "").rstrip("/")
@@ -53,7 +59,8 @@ def _from_api(series_id: str, key: str, address: str) -> pd.Series:
             raise Unavailable(f"FRED sent {len(reply)} of {reply.get('count')} observations.")
         return reply
 
-    client = Fred(api_key=key)
+    # Its constructor would replace the whole process's proxies by those named in capitals.
+    client = Fred.__new__(Fred)
     if address:
         client.root_url = f"{address}/fred"
     # fredapi's own request has no timeout, hides the status, and leaves the key in its errors.

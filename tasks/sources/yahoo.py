@@ -5,10 +5,13 @@ from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
 import pandas as pd
+from pydantic import model_validator
 
 from regimewatch.tasks.errors import InputError
 from regimewatch.tasks.sources import base
 from regimewatch.tasks.sources.base import Source, Unavailable
+
+_YIELDS = ("^IRX", "^FVX", "^TNX", "^TYX")  # of US Treasuries
 
 
 class YahooSource(Source):
@@ -18,6 +21,12 @@ class YahooSource(Source):
     usual_kind: ClassVar = "price"
 
     yahoo: Annotated[str, base.identifier(r"[\w.=^&-]+", 'a Yahoo symbol, such as "GC=F"')]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _yields_are_rates(cls, table: Any) -> Any:
+        is_yield = isinstance(table, dict) and str(table.get("yahoo")).upper() in _YIELDS
+        return {"kind": "rate", **table} if is_yield else table
 
     def download(self) -> pd.Series:
         try:
