@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pyarrow.compute as pc
 
 from regimewatch.tasks.errors import InputError
@@ -66,6 +67,7 @@ def obvious_columns(
     table: Table, dating: Dating | None, candidates: list[int], options: ReadOptions
 ) -> list[int]:
     """The column, or the columns to add up, that a user would expect; none if that is unclear."""
+    candidates = [at for at in candidates if not words.is_previous(table.header[at])] or candidates
     names = [table.header[column] for column in candidates]
     if len(names) == 1:
         return candidates
@@ -79,7 +81,7 @@ def obvious_columns(
     if min(ranks.values(), default=Metric.VIEWS) == Metric.VIEWS and _is_search(table, candidates):
         return candidates[:1]
     if not ranks:
-        return []
+        return candidates[:1] if _are_bars(table, candidates) else []
     if dating and not options.split_by and repeats_dates(table, dating):
         # One user is counted in several hours or channels, so users do not add up.
         ranks |= {column: Metric.VIEWS + 0.5 for column in ranks if ranks[column] == Metric.USERS}
@@ -106,6 +108,12 @@ def _is_search(table: Table, candidates: list[int]) -> bool:
     return bool(
         (percents > 0).any() and ((100 * clicks / shown - percents).abs() < 0.1).mean() > 0.5
     )
+
+
+def _are_bars(table: Table, candidates: list[int]) -> bool:
+    """Investing.com lists the close, the open, the high and the low, whatever those are called."""
+    prices = np.array([table.rough_numbers(column) for column in candidates[:4]])
+    return len(prices) == 4 and (prices[[2, 3]] == np.sort(prices, axis=0)[[3, 0]]).mean() > 0.95
 
 
 def _is_unused(table: Table, column: int) -> bool:

@@ -30,6 +30,7 @@ class Grid:
     headed: bool = False  # the format itself says that the first row holds the names
     cut_off: bool = False  # the text stops in the middle of its last row
     remarks: tuple[str, ...] = ()  # what the file says outside its cells
+    places: NDArray[np.int64] | None = None  # each row's place in the file, if it was rearranged
 
     def row(self, index: int) -> list[str]:
         return list(self.texts.take(self.codes[index]).to_pylist())

@@ -46,6 +46,10 @@ def _names_columns(row: NDArray[np.uint8], data: NDArray[np.uint8]) -> bool:
 
 def _merit(row: list[str]) -> tuple[bool, bool, int, bool]:
     """Groups are fewer than names, and units shorter."""
-    names = [name for name in row if name]
     has_metric = any(words.metric(name) is not None for name in row[1:])
-    return has_metric, words.is_date(names[0]), len(set(names)), max(map(len, names)) > 3
+    return (
+        has_metric,
+        words.is_date(next(filter(None, row))),
+        len({*row[1:]} - {""}),
+        max(map(len, row[1:] or row)) > 3,
+    )

@@ -27,6 +27,7 @@ _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|TL|kr\.?|zł|K
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,.' ’]\d{2,3})*[,.' ’]\d{3})(?:[.,]\d*)?|[.,]\d+"
 _NUMBER = (
     rf"[-+−(%]? ?(?:{_CURRENCY} ?[-−(]?)?(?:{_DIGITS})(?:[eE][-+]?\d+)? ?(?:%|{_CURRENCY})?[-)]?"
+    r"|< ?1"  # Google Trends' interest that rounds to 0
 )
 
 HALF_DAY = r"[ap]\.? ?m\.?|[上下]午|午[前後]|오[전후]"

@@ -11,6 +11,7 @@ from regimewatch.tasks.reader import words
 from regimewatch.tasks.reader.grid import Grid
 from regimewatch.tasks.reader.headers import column_names, header_rows
 from regimewatch.tasks.reader.kinds import CellKind, matches
+from regimewatch.tasks.reader.reshaping import stacked, turned, unrolled
 from regimewatch.tasks.reader.table import Table
 
 Rows = NDArray[np.int64]
@@ -33,7 +34,7 @@ def find_tables(grid: Grid) -> list[Table]:
     if grid.headed:
         rows = np.arange(len(grid.codes))
         table = Table(grid, grid.row(0), rows[1:], grid.remarks, header_row=0)
-        return [_turned(replace(table, rows=rows)) or table] if len(rows) > 1 else []
+        return [turned(replace(table, rows=rows)) or table] if len(rows) > 1 else []
     kinds = grid.kinds[grid.codes]
     found: list[tuple[Table, list[Rows]]] = []
     remarks = grid.remarks
@@ -50,7 +51,8 @@ def find_tables(grid: Grid) -> list[Table]:
                 continue
         table = Table(grid, header, run.rows, remarks, run.heads[-1] if run.heads else None)
         found.append((table, [run.rows]))
-    return [_with_header(replace(table, rows=np.concatenate(parts))) for table, parts in found]
+    tables = (_with_header(replace(table, rows=np.concatenate(parts))) for table, parts in found)
+    return [unrolled(table) or stacked(table) or table for table in tables]
 
 
 def _runs(grid: Grid, kinds: NDArray[np.uint8]) -> Iterator[_Run]:
@@ -92,8 +94,8 @@ def _with_header(table: Table) -> Table:
     """A header that holds numbers or dates passes for data until the row below it is seen."""
     if table.header_row is not None or len(table.rows) < 2:
         return table
-    if turned := _turned(table):
-        return turned
+    if running_down := turned(table):
+        return running_down
     grid, top = table.grid, int(table.rows[0])
     first, second = grid.kinds[grid.codes[table.rows[:2]]]
     if re.search(r"\d\d", grid.row(top)[0]) and first[0] == CellKind.TEXT:
@@ -104,13 +106,3 @@ def _with_header(table: Table) -> Table:
     ):
         return replace(table, header=grid.row(top), rows=table.rows[1:], header_row=top)
     return table
-
-
-def _turned(table: Table) -> Table | None:
-    """If it has dates across the top and a row for each series, the table turned to run down."""
-    across, below = table.grid.kinds[table.grid.codes[table.rows[:2]]] == CellKind.DATE
-    if across.sum() <= max(2, 2 * below.sum()):
-        return None
-    codes = table.grid.codes[table.rows].T
-    grid = replace(table.grid, codes=codes, lengths=np.full(len(codes), codes.shape[1], np.int32))
-    return Table(grid, ["date", *grid.row(0)[1:]], np.flatnonzero(across), table.remarks)

@@ -32,7 +32,7 @@ def read_numbers(
         ~is_number & (cells.kinds > CellKind.MISSING),
         "is not a number. Correct the cell, or empty it if the value is unknown.",
     )
-    texts = pc.if_else(is_number, plain(cells.texts), "0")
+    texts = pc.if_else(is_number & ~matches(cells.texts, "<.*"), plain(cells.texts), "0")
     digits = _digits(texts)
     mark = decimal or _decimal_mark(cells, digits)
     cells.refuse(
@@ -90,7 +90,7 @@ def _decimal_mark(cells: Cells, digits: pa.Array) -> Decimal:
         return mark
     if table.grid.separator == "," or table.grid.headed:
         return "."
-    if len(table.names) == 1 and written == ".":
+    if written == "." and (len(table.names) == 1 or table.grid.separator == " "):
         return written
     raise cells.fault(
         marked,

@@ -96,7 +96,7 @@ class Table:
 
     def place(self, row: int) -> str:
         """Rows are numbered as a spreadsheet shows them."""
-        number = self.rows[row] + 1
+        number = 1 + (self.rows if self.grid.places is None else self.grid.places[self.rows])[row]
         return f"row {number} of {self.grid.name!r}" if self.grid.name else f"row {number}"
 
     def fault(self, row: int, column: int, problem: str) -> InputError:

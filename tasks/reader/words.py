@@ -50,8 +50,11 @@ _UNITS = cast("dict[Unit, frozenset[str]]", _VOCABULARY["units"])
 _OTHER = _VOCABULARY["other"]
 
 
+@lru_cache(maxsize=2**16)
 def metric(name: str) -> Metric | None:
-    return None if name.startswith("/") else _METRICS.get(key(name))  # "/users" is a page
+    """The same for "Visitors" and "Online store visitors (current)", but not "New visitors"."""
+    bare = "".join(word for word in tokens(name) if word not in _OTHER["plain"])
+    return None if "/" in name[:1] else _METRICS.get(key(name), _METRICS.get(bare))  # or a page
 
 
 def is_count(name: str) -> bool:
@@ -65,6 +68,10 @@ def mentions_count(name: str) -> bool:
 
 def _is_counted(word: str) -> bool:
     return is_count(word) or key(word) in _OTHER["other_counts"]
+
+
+def is_previous(name: str) -> bool:
+    return _mentions(name, _OTHER["previous"])
 
 
 def is_actions(name: str) -> bool:

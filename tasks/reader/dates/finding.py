@@ -12,6 +12,7 @@ from regimewatch.tasks.reader.dates.clock import read_clock, settle_midnights
 from regimewatch.tasks.reader.dates.numeric import number_reader
 from regimewatch.tasks.reader.dates.row_times import Reader, RowTimes
 from regimewatch.tasks.reader.dates.stamps import read_parts, read_stamps
+from regimewatch.tasks.reader.dates.weeks import are_weeks, read_weeks
 from regimewatch.tasks.reader.kinds import CellKind, matches
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.table import Table
@@ -84,6 +85,8 @@ def _opens_table(table: Table, column: int) -> bool:
 
 
 def _reader(table: Table, column: int, named: bool) -> Reader | None:
+    if are_weeks(table, column):
+        return read_weeks
     match table.kinds[column]:
         case CellKind.DATE:
             return read_stamps

@@ -12,7 +12,7 @@ from regimewatch.tasks.reader import words
 from regimewatch.tasks.reader.cells import Cells
 from regimewatch.tasks.reader.dates.offsets import are_offsets, read_offsets
 from regimewatch.tasks.reader.dates.row_times import DAY, Reader, RowTimes
-from regimewatch.tasks.reader.dates.stamps import WEEK_NUMBER, read_stamps
+from regimewatch.tasks.reader.dates.stamps import read_stamps
 from regimewatch.tasks.reader.kinds import matches, plain
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.table import Table
@@ -39,8 +39,6 @@ def number_reader(table: Table, column: int, named: bool) -> Reader | None:
     is_index = column == 0 or not name or words.is_counter(name)
     leads = len(values) > 2 and is_index and np.isfinite(values).all()
     step = np.median(np.abs(np.diff(values))) if leads else np.nan
-    if "week" in words.units(name) and matches(texts, r"(19|20)\d\d[0-5]\d").all():
-        return _year_weeks
     if matches(texts, _COMPACT).mean() > 0.9 and (named or len(texts) > 2):
         return _compact
     if matches(texts, _YEAR_MONTH).all() and (named or step == 1):
@@ -77,12 +75,6 @@ def _compact(cells: Cells, options: ReadOptions) -> RowTimes:
         return f"{day} {text[8:10]}:{text[10:12] or '00'}:{text[12:] or '00'}" if text[8:] else day
 
     return _respelled(cells, options, spell)
-
-
-def _year_weeks(cells: Cells, options: ReadOptions) -> RowTimes:
-    if "iso" not in words.key(cells.name):
-        raise cells.table.fault(0, cells.columns[0], WEEK_NUMBER)
-    return _respelled(cells, options, lambda text: f"{text[:4]}-w{text[4:]}")
 
 
 def _years(cells: Cells, options: ReadOptions) -> RowTimes:

@@ -84,6 +84,15 @@ def parse_dates(
     return days, "month" if lacking == "day" else period
 
 
+def in_common_era(texts: list[str], names: list[str]) -> list[str]:
+    """Thailand counts 543 years ahead, so that its 67 is 2567, which is 2024."""
+    if re.search("[ก-๛]", "".join((*names, texts[0]))):
+        texts = [re.sub(r"(?<=[-/. ])([4-7]\d)$", r"25\1", text) for text in texts]
+    elif all(re.fullmatch(r"\d\d?[-/.]\d\d?[-/.](6\d|7[0-2])", text) for text in texts):
+        raise DateError(0, "may be in the 1900s, or a Buddhist year. Write years in four digits.")
+    return [re.sub(r"\b25\d\d\b", lambda year: str(int(year[0]) - 543), text) for text in texts]
+
+
 def _lacking_part(cells: list[_Cell]) -> str | None:
     """What the dates leave out. One that alone lacks its day may be a month's subtotal."""
     parts = [("day" if c.has_long_year else "year") if c.is_partial else None for c in cells]

@@ -12,14 +12,13 @@ from regimewatch.tasks.reader.cells import Cells
 from regimewatch.tasks.reader.dates.clock import at_times
 from regimewatch.tasks.reader.dates.damage import DateError
 from regimewatch.tasks.reader.dates.row_times import RowTimes
-from regimewatch.tasks.reader.dates.spelled import parse_dates
+from regimewatch.tasks.reader.dates.spelled import in_common_era, parse_dates
+from regimewatch.tasks.reader.dates.weeks import WEEK_NUMBER
 from regimewatch.tasks.reader.kinds import CLOCK, HALF_DAY, matches, plain
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.periods import Days
 from regimewatch.tasks.reader.remarks import stated_range
 from regimewatch.tasks.reader.table import Table
-
-WEEK_NUMBER = "is a week's number, and tools number weeks differently. Export dates or ISO weeks."
 
 _RANGE = re.compile(r"(?:from )?(.*\d.*?)(?: [-–] | ?[–~] ?| to |(?<=-\d\d)[,/](?=\d{4}-))(.*\d.*)")
 _FROM_THE_TIME = rf"(t|,? )(({HALF_DAY}) ?)?\d\d?:.*"
@@ -37,6 +36,7 @@ def read_stamps(cells: Cells, options: ReadOptions) -> RowTimes:
     if are_ranges:
         spelled = [_with_year(*found.groups()) for found in ranges]
     try:
+        spelled = in_common_era(spelled, cells.table.header)
         days, period = parse_dates(spelled, options, stated_range(cells.table))
     except DateError as error:
         raise cells.fault(which == error.index, error.problem) from None

@@ -31,7 +31,7 @@ _BLOCK_BYTES = 2**25  # Arrow makes a chunk for each column of a block, and file
 def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     """The cells of UTF-8 text. Arrow reads the rows of the usual width, and `csv` the others."""
     sample = _first_lines(data)
-    if not re.search(f"[{_SEPARATORS}]", sample[0]) and _are_spaced(sample):
+    if spaced := not re.search(f"[{_SEPARATORS}]", sample[0]) and _are_spaced(sample):
         data = re.sub(rb"(?<=\S) +(?=\S)", b"\t", data)
         sample = _first_lines(data)
     separator = _NO_SEPARATOR if _is_one_column(sample, options.decimal) else _separator(sample)
@@ -43,7 +43,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     grid = build_grid(columns, loose)
     _check_quotes(grid, separator, width)
     short = np.flatnonzero(grid.lengths[-2:] < width).tolist() == [1]
-    return replace(grid, separator=separator, cut_off=short and data[-1] not in b"\r\n")
+    cut_off = short and data[-1] not in b"\r\n"
+    return replace(grid, separator=" " if spaced else separator, cut_off=cut_off)
 
 
 def _batches(
@@ -92,9 +93,9 @@ def _is_one_column(lines: list[str], decimal: str | None) -> bool:
 
 def _are_spaced(lines: list[str]) -> bool:
     """Columns lined up with spaces, as programs print them."""
-    rows = [line.split() for line in lines[1:]]
-    cells = [cell for row in rows for cell in row]
-    return bool(cells and _has_data(cells).all() and not _has_data(lines[1:]).any())
+    rows = lines[len(lines) // 2 :]  # below any header and preamble
+    kinds = classify(pa.array([cell for row in rows for cell in row.split()], pa.string()))
+    return len(lines) > 1 and CellKind.TEXT not in kinds and not _has_data(rows).any()
 
 
 def _separator(lines: list[str]) -> str:
