@@ -32,7 +32,7 @@ def fit(planned: Sequence[Planned], settings: Fitting) -> Fitted:
         Batch(jobs[at : at + size], settings.require_gpu) for at in range(0, len(jobs), size)
     ]
     parts = [
-        unpack(answer) if isinstance(answer, bytes) else _fall_back(batch, answer, settings)
+        answer if isinstance(answer, Fitted) else _fall_back(batch, answer, settings)
         for batch, answer in zip(batches, _fit_elsewhere(batches, settings), strict=True)
     ]
     return Fitted(
@@ -49,21 +49,28 @@ def _fit_here(batch: Batch) -> Fitted:
         return unfitted(batch, str(PlacementError.of(error)))
 
 
-def _fit_elsewhere(batches: list[Batch], settings: Fitting) -> list[bytes | PlacementError]:
-    """Each batch's packed results or its last error. Only those that failed are sent again."""
+def _fit_elsewhere(batches: list[Batch], settings: Fitting) -> list[Fitted | PlacementError]:
+    """Each batch's results or its last error. Only those that failed are sent again."""
     send = _ELSEWHERE[settings.placement][0]
-    answers: dict[int, bytes | PlacementError] = {}
+    answers: dict[int, Fitted | PlacementError] = {}
     owed = list(range(len(batches)))
     for _ in range(1 + settings.retries):
         try:
             sent = send([pack(batches[number]) for number in owed], settings)
-            answers.update(zip(owed, sent, strict=True))
+            answers.update(zip(owed, map(_opened, sent), strict=True))
         except Exception as error:  # the server, the cluster or the storage
             answers.update(dict.fromkeys(owed, PlacementError.of(error)))
         owed = [number for number in owed if isinstance(answers[number], PlacementError)]
         if not owed:
             break
     return list(answers.values())
+
+
+def _opened(answer: bytes | PlacementError) -> Fitted | PlacementError:
+    try:
+        return unpack(answer, Fitted) if isinstance(answer, bytes) else answer
+    except PlacementError as error:
+        return error
 
 
 def _fall_back(batch: Batch, error: PlacementError, settings: Fitting) -> Fitted:

@@ -1,14 +1,14 @@
 """Fit one batch of series, in whichever process it has been sent to."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
+from regimewatch.tasks.prepare import packing
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,9 @@ class Fitted(NamedTuple):
     results: Sequence[Fit | FitError]
     device: str
     notes: tuple[str, ...] = ()
+
+
+Content = TypeVar("Content", Batch, Fitted)
 
 
 class PlacementError(Exception):
@@ -57,21 +60,26 @@ def unfitted(batch: Batch, cause: str) -> Fitted:
 
 
 def pack(content: Batch | Fitted) -> bytes:
-    """The form that travels between machines: a line with our version, then a pickle."""
-    return f"{version('regimewatch')}\n".encode() + pickle.dumps(content)
+    """The form that travels between machines: a line with our version, and then only data."""
+    parts = vars(content) if isinstance(content, Batch) else content._asdict()
+    return f"{version('regimewatch')}\n".encode() + packing.dumps(parts)
 
 
-def unpack(packed: bytes) -> Any:
+def unpack(packed: bytes, kind: type[Content]) -> Content:
     """Undo `pack`. Another release might give other results, so its batches are refused."""
-    line, _, pickled = packed.partition(b"\n")
+    line, _, data = packed.partition(b"\n")
     theirs, ours = line[:40].decode(errors="replace"), version("regimewatch")
     if theirs != ours:
         raise PlacementError(
             f"Regimewatch {theirs} sent work to {ours}. Install one version on both."
         )
-    return pickle.loads(pickled)
+    try:
+        parts = packing.loads(data)
+        return kind(**parts)
+    except (TypeError, ValueError) as error:
+        raise PlacementError(f"The batch is damaged, or is not one of ours: {error}") from None
 
 
 def fit_packed(packed: bytes) -> bytes:
     """A worker's whole job."""
-    return pack(fit_batch(unpack(packed)))
+    return pack(fit_batch(unpack(packed, Batch)))
