@@ -1,5 +1,6 @@
 """The settings that say when a night runs and where its series are fitted."""
 
+from calendar import monthrange
 from datetime import date, datetime
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -29,6 +30,35 @@ def _local_zone() -> ZoneInfo:
         return ZoneInfo("UTC")
 
 
+def _spelled_out(cron: str) -> tuple[str, bool]:
+    parsed = CronSim(cron, datetime.now())
+    weekdays = {day % 7 for day in parsed.weekdays if isinstance(day, int)}
+    nth = sorted((day[0] % 7, day[1]) for day in parsed.weekdays if isinstance(day, tuple))
+    any_day = not parsed.day_and and (len(weekdays) == 7 or parsed.days >= set(range(1, 32)))
+    no_date = min(parsed.days) > max(monthrange(2000, month)[1] for month in parsed.months)
+    fields = [
+        _listed(parsed.minutes, range(60)),
+        _listed(parsed.hours, range(24)),
+        "*" if any_day or no_date else _listed(parsed.days, range(1, 32)),
+        _listed(parsed.months, range(1, 13)),
+        "*" if any_day else _listed(weekdays, range(7)),
+    ]
+    if CronSim.LAST_WEEKDAY in parsed.days or (nth and (weekdays or cron.split()[2] != "*")):
+        raise ValueError(
+            "Prefect's scheduler has no LW, and takes weekdays such as 1#2 or 5L only by "
+            "themselves, with * for the day."
+        )
+    if nth:
+        fields[4] = ",".join(f"L{day}" if n == CronSim.LAST else f"{day}#{n}" for day, n in nth)
+    return " ".join(fields), not parsed.day_and or "*" in (fields[2], fields[4])
+
+
+def _listed(values: set[int], every: range) -> str:
+    if values >= set(every):
+        return "*"
+    return ",".join("L" if value == CronSim.LAST else str(value) for value in sorted(values))
+
+
 class Schedule(BaseSettings):
     """When `regimewatch serve` runs a night."""
 
@@ -44,7 +74,15 @@ class Schedule(BaseSettings):
             fires = False
         if not fires:
             raise ValueError('write minute, hour, day, month and weekday, such as "0 6 * * *".')
+        _spelled_out(cron)
         return cron
+
+    def spelled_out(self) -> tuple[str, bool]:
+        """The same times in lists of numbers, and whether a day needs only its date or its weekday.
+
+        Cron parsers disagree on ranges, steps and days, so Prefect's gets nothing to interpret.
+        """
+        return _spelled_out(self.cron)
 
     def today(self) -> date:
         """The date in the schedule's time zone."""

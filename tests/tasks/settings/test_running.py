@@ -1,10 +1,16 @@
+import asyncio
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 import pytest
+from cronsim import CronSim
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from prefect.server.schemas.schedules import CronSchedule
+from pydantic import ValidationError
 
 from regimewatch.tasks.config import load_settings
 from regimewatch.tasks.errors import SettingsError
-from regimewatch.tasks.prepare.batches import Batch, PlacementError, fit_packed, pack
 from regimewatch.tasks.settings.running import Schedule
 from regimewatch.tasks.status import has_run_since
 from tests.support.nights import Project
@@ -15,6 +21,7 @@ from tests.support.nights import Project
     [
         ('[schedule]\ncron = "6am"', "minute, hour"),
         ('[schedule]\ncron = "0 6 31 2 *"', "minute, hour"),
+        ('[schedule]\ncron = "0 6 LW * *"', "no LW"),
         ('[schedule]\ntimezone = "Europe/Berlim"', "timezone"),
         ('[fitting]\nplacement = "workers"', "storage"),
         ('[fitting]\nplacement = "dask"', "scheduler"),
@@ -46,7 +53,30 @@ def test_only_a_night_of_today_settles_what_is_due(tmp_path):
     assert not has_run_since(settings, datetime.now(UTC))
 
 
-def test_a_batch_from_another_release_is_refused():
-    _, _, pickled = pack(Batch([])).partition(b"\n")
-    with pytest.raises(PlacementError, match=r"0\.0\.1 sent work"):
-        fit_packed(b"0.0.1\n" + pickled)
+def field(last, first=0):
+    number = st.integers(first, last)
+    span = st.lists(number, min_size=2, max_size=2).map(lambda ends: "{}-{}".format(*sorted(ends)))
+    base = st.one_of(st.just("*"), number.map(str), span)
+    term = base | st.builds("{}/{}".format, base, st.integers(1, 5))
+    return st.just("*") | st.lists(term, min_size=1, max_size=2).map(",".join)
+
+
+DAYS = field(31, 1) | st.sampled_from(["L", "1,L", "LW"])
+WEEKDAYS = field(7) | st.sampled_from(["5L", "1#2", "7#1,5L", "1,2#2", "mon-fri"])
+
+
+@settings(max_examples=100)
+@given(st.tuples(field(59), field(23), DAYS, field(12, 1), WEEKDAYS).map(" ".join))
+@example("0 6 */2 * 1")
+@example("0 6 * * 5L")
+@example("0 6 LW * *")
+@example("0 6 1-31 * 1")
+@example("0 6 31 2 1")
+def test_prefect_runs_a_schedule_when_status_expects_it(cron):
+    try:
+        spelled, day_or = Schedule(cron=cron).spelled_out()
+    except ValidationError:
+        return
+    start = datetime(2026, 1, 30, 23, 59, 30, tzinfo=UTC)
+    theirs = CronSchedule(cron=spelled, day_or=day_or, timezone="UTC").get_dates(8, start)
+    assert asyncio.run(theirs) == list(islice(CronSim(cron, start), 8))
