@@ -2,10 +2,12 @@
 
 from datetime import date
 from pathlib import Path
+from typing import Any
 
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import deployment
+from prefect.states import Failed, State
 
 from regimewatch.flows import scheduled
 from regimewatch.flows.artifact import news, publish_artifact
@@ -42,8 +44,17 @@ class NightFailed(Exception):
 
 
 @flow(name="regimewatch", persist_result=False)
-def nightly(config: str, as_of: date | None = None) -> Summary | None:
+def nightly(config: str, as_of: date | None = None) -> Summary | State[Any] | None:
     """Fetch, fit, store and alert for one night. `config` is the absolute path of the settings."""
+    try:
+        return _shown_in_prefect(config, as_of)
+    except Exception as error:
+        # Prefect pickles into its storage whatever a flow raises. It raises this one all the same.
+        get_run_logger().error("%s", error, exc_info=not isinstance(error, NightFailed))
+        return Failed(message=f"{type(error).__name__}: {error}", data=error)
+
+
+def _shown_in_prefect(config: str, as_of: date | None) -> Summary | None:
     if deployment.id and not scheduled.begin(config):
         return None
     with logging_to(APILogHandler()):

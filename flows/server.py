@@ -9,11 +9,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
+from typing import Any
 
-from prefect import get_client
+from prefect import get_client, settings
+from prefect.context import get_settings_context
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from prefect.settings import get_current_settings, temporary_settings
+
+from regimewatch.flows import records
 
 _STOP_SECONDS = 10
 
@@ -22,14 +26,21 @@ _STOP_SECONDS = 10
 def prefect_api(port: int = 0, *, lasting: bool = False) -> Iterator[str | None]:
     """Make sure that an API answers, and yield the server's address if it is ours.
 
-    A lasting server has Prefect's scheduler and pages. Enter this once in a process: the server
-    starts only once.
+    Ours asks for a password. A lasting one has Prefect's scheduler and pages. Enter this
+    once in a process: the server starts only once.
     """
     if get_current_settings().api.url:
         _require_answer()
         yield None
         return
-    with _serving(port, lasting) as url, temporary_settings({PREFECT_API_URL: f"{url}/api"}):
+    records.tidy()
+    password = records.password_file().read_text(encoding="utf-8").strip()
+    with (
+        _serving(port, lasting, password) as url,
+        temporary_settings(
+            {settings.PREFECT_API_URL: f"{url}/api", settings.PREFECT_API_AUTH_STRING: password}
+        ),
+    ):
         try:
             yield url
         finally:  # what is still queued would otherwise wait, at exit, for a server that is gone
@@ -47,11 +58,10 @@ def _require_answer() -> None:
 
 
 @contextmanager
-def _serving(port: int, lasting: bool) -> Iterator[str]:
+def _serving(port: int, lasting: bool, password: str) -> Iterator[str]:
     import uvicorn
-    from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=not lasting, final=True)
+    app = _application(lasting, password)
     server = uvicorn.Server(uvicorn.Config(app, lifespan="on", log_config=None, access_log=False))
     with socket.create_server(("127.0.0.1", port)) as listener:
         thread = Thread(target=server.run, args=([listener],), daemon=True)
@@ -62,10 +72,33 @@ def _serving(port: int, lasting: bool) -> Iterator[str]:
             if not server.started:
                 raise ConnectionError(
                     "Prefect's embedded server did not start. It must be able to write in "
-                    f"{get_current_settings().home}, which PREFECT_HOME can move. "
+                    f"{records.home()}, which PREFECT_HOME can move. "
                     "--verbose shows the cause."
                 )
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
             thread.join(_STOP_SECONDS)
+
+
+def _application(lasting: bool, password: str) -> Any:
+    """Prefect's server, under our settings whatever the user's profile and environment say."""
+    own = {
+        settings.PREFECT_SERVER_API_AUTH_STRING: password,
+        settings.PREFECT_SERVER_CORS_ALLOWED_ORIGINS: "",  # by default, any web page may call it
+        settings.PREFECT_SERVER_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{records.database()}",
+        settings.PREFECT_SERVER_DATABASE_MIGRATE_ON_START: True,
+        settings.PREFECT_SERVER_REGISTER_BLOCKS_ON_START: False,
+        settings.PREFECT_SERVER_UI_API_URL: "/api",
+    }
+    with temporary_settings(own):
+        from prefect.server.api.server import create_app
+
+        context = get_settings_context()
+        app = create_app(ephemeral=not lasting, final=True)
+
+    async def application(scope: Any, receive: Any, send: Any) -> None:
+        with context.model_copy():
+            await app(scope, receive, send)
+
+    return application

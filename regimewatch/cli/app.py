@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -16,6 +17,7 @@ from regimewatch.cli.corrections import accept, forget
 from regimewatch.cli.demo import demo
 from regimewatch.cli.detect import detect
 from regimewatch.cli.init import init
+from regimewatch.cli.interrupts import interrupt
 from regimewatch.cli.output import say, warn
 from regimewatch.cli.replay import replay
 from regimewatch.cli.report import report
@@ -88,6 +90,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # under cron, the locale may know only ASCII
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
     try:
         app(prog_name="regimewatch")
     except (SettingsError, InputError, FitError, StorageError, OSError) as error:

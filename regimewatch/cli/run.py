@@ -1,8 +1,5 @@
 """`regimewatch run`: one night."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, AsJson, Config, Verbose, day
+from regimewatch.cli.interrupts import stopping_with
 from regimewatch.cli.output import print_json, print_problems, print_table, progress, say, warn
 from regimewatch.tasks.present.wording import count
 
@@ -47,30 +45,13 @@ def run(
 
 def run_nights(config: Path, dates: list[date | None], *, verbose: bool) -> list["Summary"]:
     """Run the flow, showing its progress."""
-    with _stopping_quietly(), progress("Starting") as show:
+    with (
+        stopping_with("Stopped. The database holds whole nights only."),
+        progress("Starting") as show,
+    ):
         from regimewatch.flows import local
 
         return local.run_nights(config, dates, show, verbose=verbose)
-
-
-@contextmanager
-def _stopping_quietly() -> Iterator[None]:
-    """Let Ctrl-C end in a sentence, though DuckDB and Prefect may turn it into other errors."""
-    interrupted = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal interrupted
-        interrupted = True
-        raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-        if interrupted:
-            warn("Stopped. The database holds whole nights only.")
-            raise typer.Exit(128 + signal.SIGINT)
 
 
 def print_summary(summary: "Summary") -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from regimewatch.cli.common import DEFAULT_CONFIG, Config, Verbose
+from regimewatch.cli.interrupts import interrupt
 from regimewatch.cli.output import say
 
 Port = Annotated[
@@ -21,21 +22,24 @@ Port = Annotated[
 def serve(config: Config = DEFAULT_CONFIG, port: Port = 0, verbose: Verbose = False) -> None:
     """Run every night on the schedule in the settings, until Ctrl-C.
 
-    Starts a Prefect server on loopback, unless PREFECT_API_URL names one. A night that was missed
-    runs at once.
+    Starts a Prefect server on loopback, with a password, unless PREFECT_API_URL names one. A night
+    that was missed runs at once.
     """
     from regimewatch.tasks.config import load_settings
 
     settings = load_settings(config)
-    # Prefect reads these as it is imported.
+    # Prefect reads this as it is imported.
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "INFO" if verbose else "ERROR")
-    os.environ.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
-    # By default Prefect lets any web page in the user's browser call its API.
-    os.environ.setdefault("PREFECT_SERVER_CORS_ALLOWED_ORIGINS", "")
-    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell's background job starts deaf to SIGINT
-        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
+        for stop in (
+            signal.SIGINT,
+            signal.SIGTERM,
+        ):  # a shell's background job starts deaf to SIGINT
+            signal.signal(stop, interrupt)
         from regimewatch.flows import serving
 
+        signal.signal(
+            signal.SIGINT, signal.default_int_handler
+        )  # which asyncio knows, and replaces
         serving.serve(config.absolute(), settings, port, say)
     say("Stopped.")

@@ -105,7 +105,8 @@ def test_the_demo_on_the_embedded_server_among_a_users_own_files(tmp_path):
     assert project.command("status", *demo).returncode == 0
     runs = project.command("sql", "select as_of, simulated from runs", "--format=json", *demo)
     assert json.loads(runs.stdout)[1] == {"as_of": str(date.today()), "simulated": True}
-    with closing(sqlite3.connect(home / "prefect.db")) as prefect:
+    [records] = home.glob("regimewatch/prefect-*/prefect.db")
+    with closing(sqlite3.connect(records)) as prefect:
         states = prefect.execute("SELECT state_type FROM flow_run").fetchall()
     assert states == [("COMPLETED",), ("COMPLETED",)]
 

@@ -1,7 +1,10 @@
 import os
 import re
 import signal
+import socket
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import psutil
 import pytest
@@ -43,6 +46,9 @@ def test_serve_fires_a_scheduled_night_by_itself(tmp_path, processes):
     project = project_on(tmp_path / "project", "* * * * *")
     server = serve(processes, project, {"PREFECT_HOME": str(tmp_path / "prefect")})
     api = Api(re.search(r"http://127\.0\.0\.1:\d+", server.log.read_text())[0] + "/api")
+    assert api.session.post(f"{api.url}/deployments/filter").status_code == 401
+    secret = Path(until(lambda: re.search(r"the line in (.*)", server.log.read_text()))[1])
+    api.session.auth = tuple(secret.read_text().strip().split(":"))
     [deployment] = api.post("deployments/filter")
     until(lambda: project.database.exists() and len(project.sql("FROM runs")) >= 2)
     until(lambda: any(run["auto_scheduled"] for run in api.runs(deployment, "COMPLETED")))
@@ -73,3 +79,23 @@ def test_serve_catches_up_once_on_your_own_server(tmp_path, processes, prefect_s
     assert "runs now" in server.log.read_text()
     assert "runs now" not in again.log.read_text()
     assert len(project.sql("FROM runs")) == 2  # a run that someone asks for is never skipped
+
+
+def test_a_night_does_not_outlive_a_killed_serve(tmp_path, processes, prefect_server):
+    project = Project(tmp_path, '[schedule]\ncron = "0 0 29 2 *"\n')
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        heartbeat = f'heartbeat = "http://127.0.0.1:{silent.getsockname()[1]}"\n'
+        project.config.write_text(heartbeat + project.config.read_text())
+        server = serve(processes, project, prefect_server)
+        silent.settimeout(PATIENCE)
+        with silent.accept()[0]:  # the night now waits for an answer
+            children = psutil.Process(server.pid).children(recursive=True)
+            server.kill()
+            assert children
+            until(lambda: not any(map(is_alive, children)))
+    assert not project.database.with_suffix(".html").exists()  # its next step
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE

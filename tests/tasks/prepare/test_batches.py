@@ -13,7 +13,6 @@ import pytest
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
 from regimewatch.tasks.prepare import packing
-from regimewatch.tasks.prepare.jobs import prepare
 from regimewatch.tasks.prepare.batches import (
     Batch,
     Fitted,
@@ -23,6 +22,7 @@ from regimewatch.tasks.prepare.batches import (
     pack,
     unpack,
 )
+from regimewatch.tasks.prepare.jobs import prepare
 from tests.support.nights import visits
 
 VERSION = pack(Batch([])).partition(b"\n")[0] + b"\n"
