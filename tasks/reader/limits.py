@@ -16,6 +16,11 @@ def check_bytes(size: int) -> None:
         )
 
 
+def workbook_memory(unpacked_size: int) -> int:
+    """The bytes that opening a workbook may take: room for 10 million empty cells, and its own."""
+    return 400_000_000 + 12 * unpacked_size
+
+
 def check_cells(rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(

@@ -18,7 +18,8 @@ from regimewatch.tasks.reader.formats.counting import load_columns
 from regimewatch.tasks.reader.formats.delimited import read_delimited
 from regimewatch.tasks.reader.formats.json_tables import read_json
 from regimewatch.tasks.reader.formats.unfolding import unfolded
-from regimewatch.tasks.reader.grid import Grid, grid_of_values, headed_grid
+from regimewatch.tasks.reader.formats.workbooks import read_workbook
+from regimewatch.tasks.reader.grid import Grid, headed_grid
 from regimewatch.tasks.reader.options import ReadOptions
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet")
@@ -34,7 +35,7 @@ def read_grids(data: bytes, options: ReadOptions) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         return _unpack("zip or xlsx", lambda: _zip(data, options))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return _unpack("Excel", lambda: _workbook(data, options))
+        return _unpack("Excel", lambda: read_workbook(data, len(data), options))
     if data.startswith(b"\x1f\x8b"):
         return _unpack("gzip", lambda: _gzip(data, options))
     return _single(data, options)
@@ -84,9 +85,10 @@ def _gzip(data: bytes, options: ReadOptions) -> list[Grid]:
 
 def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
     archive = zipfile.ZipFile(io.BytesIO(data))
-    limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+    size = sum(member.file_size for member in archive.infolist())
+    limits.check_bytes(size)
     if _WORKBOOK_PARTS & set(archive.namelist()):
-        return _workbook(data, options)
+        return read_workbook(data, size, options)
     return [
         replace(grid, name=name)
         for name in archive.namelist()
@@ -98,19 +100,6 @@ def _zip(data: bytes, options: ReadOptions) -> list[Grid]:
 def _member(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> list[Grid]:
     with faults_of(name):
         return _single(archive.read(name), options)
-
-
-def _workbook(data: bytes, options: ReadOptions) -> list[Grid]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    grids = []
-    for about in book.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible or options.table:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            grid = unfolded(grid_of_values(sheet.to_python(skip_empty_area=False)), options)
-            grids.append(replace(grid, name=sheet.name))
-    return grids
 
 
 def _parquet(data: bytes, options: ReadOptions) -> Grid:
