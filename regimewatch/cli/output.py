@@ -23,6 +23,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A spreadsheet runs a cell that starts like this.
 _FORMULA = re.compile(r"\s*[=+\-@]|\t")
 _MOST_PROBLEMS = 20
+_ROOMY = 48  # characters, to which any column may be widened
 
 
 class Format(StrEnum):
@@ -82,7 +83,7 @@ def print_table(columns: Sequence[str], rows: Rows, title: str | None = None) ->
 
     body = list(rows)
     lines = [[_cell(value) for value in row] for row in (columns, *body)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [_width(list(map(cell_len, column))) for column in zip(*lines, strict=True)]
     numeric = [any(_is_number(row[i]) for row in body) for i in range(len(columns))]
     lines.insert(1, ["-" * width for width in widths])
     if title:
@@ -94,7 +95,7 @@ def print_table(columns: Sequence[str], rows: Rows, title: str | None = None) ->
 
 
 def print_csv(columns: Sequence[str], rows: Rows) -> None:
-    """Print CSV in which no text can run as a formula."""
+    """Print CSV in which no text can run as a formula, or command a terminal."""
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_inert, columns))
     writer.writerows(map(_inert, row) for row in rows)
@@ -109,6 +110,12 @@ def records(table: "pd.DataFrame") -> object:
     """A table's rows for `print_json`, with days as plain dates."""
     dates = {name: table[name].dt.date for name in table.select_dtypes("datetime")}
     return table.assign(**dates).to_dict("records")
+
+
+def _width(lengths: list[int]) -> int:
+    """A rare long text overflows its column, and so costs only its own line."""
+    usual = max(_ROOMY, 2 * sorted(lengths)[(len(lengths) - 1) // 2])
+    return max(length for length in lengths if length <= usual)
 
 
 def _printable(text: str) -> str:
@@ -135,11 +142,11 @@ def _cell(value: object) -> str:
 
 def _inert(value: object) -> object:
     if isinstance(value, Mapping | list):
-        return json.dumps(_plain(value), ensure_ascii=False)
+        return _printable(json.dumps(_plain(value), ensure_ascii=False))
     if not isinstance(value, str):
         return value
     # Left unquoted by the writer, a carriage return would start a new row.
-    text = re.sub(r"\r\n?", "\n", value)
+    text = _printable(re.sub(r"\r\n?", "\n", value))
     return f"'{text}" if _FORMULA.match(text) else text
 
 

@@ -49,3 +49,14 @@ def test_a_table_lines_up_and_shows_text_as_text():
         "[bold]x\ufffd[2J  1234568",
         "日本           -0.25",
     ]
+
+
+def test_csv_holds_nothing_that_a_terminal_obeys():
+    name = "a\x1b]0;title\x07\x9b"
+    assert printed(print_csv, [name], [[name], [[name]]]).replace("\n", "").isprintable()
+
+
+def test_one_long_name_widens_only_its_own_line():
+    rows = [["a", 1], ["b" * 2000, 2], ["c", 3]]
+    lines = printed(print_table, ["name", "n"], rows).splitlines()
+    assert lines == ["name  n", "----  -", "a     1", "b" * 2000 + "  2", "c     3"]
