@@ -58,7 +58,7 @@ def undelivered(db: Connection, destinations: Collection[str]) -> list[Owed]:
         """
         SELECT message_id, destination, title, body, chart, attempts, error
         FROM deliveries JOIN messages USING (message_id)
-        WHERE status <> 'sent' AND list_contains(?::VARCHAR[], destination)
+        WHERE status IN ('pending', 'failed') AND list_contains(?::VARCHAR[], destination)
         ORDER BY position, destination
         """,
         [list(destinations)],
@@ -77,6 +77,26 @@ def mark(db: Connection, message_id: str, destination: str, error: str | None) -
         """,
         {"message_id": message_id, "destination": destination, "error": error},
     )
+
+
+def give_up(db: Connection, attempts: int) -> list[tuple[str, str]]:
+    """Stop owing what failed this often, although earlier runs delivered a later message there.
+
+    Gives the id and the destination of each.
+    """
+    return db.execute(
+        """
+        UPDATE deliveries SET status = 'refused' FROM messages AS this
+        WHERE this.message_id = deliveries.message_id AND status = 'failed' AND attempts >= ?
+            AND EXISTS (
+                FROM deliveries AS other JOIN messages USING (message_id)
+                WHERE other.destination = deliveries.destination AND position > this.position
+                    AND other.sent_at < (SELECT max(started_at) FROM runs)
+            )
+        RETURNING message_id, destination
+        """,
+        [attempts],
+    ).fetchall()
 
 
 def read_troubles(db: Connection) -> dict[str, str]:

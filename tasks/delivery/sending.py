@@ -2,24 +2,27 @@
 
 import logging
 import re
+import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from regimewatch.tasks.delivery import outgoing
+from regimewatch.tasks.delivery.shortening import shortened
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.settings.alerts import Destination
 
 if TYPE_CHECKING:
-    from apprise import Apprise, AttachBase
+    from apprise import Apprise, AttachBase, NotifyBase
 
-_STATUS = re.compile(r"error=(\d{3})\b")  # how Apprise's services log a refusal
+_STATUS = re.compile(r"error=(\d{3})\b")  # how most of Apprise's services log a refusal
+_SMALL = 1600  # the limit of the roomiest SMS services. Up to it, a message is never sent in parts
 
 
 class Failure(NamedTuple):
     """Why a destination did not take a message."""
 
     cause: str
-    answered: bool = False  # it refused this message, and may yet take another
+    stalled: bool = False  # finding that out took a timeout
 
 
 def problem(destination: Destination) -> str | None:
@@ -37,21 +40,43 @@ def send(
     """Send a message, with a PNG chart if the destination takes one."""
     try:
         services = _services(destination)
-        takes_chart = all(service.attachment_support for service in services)
-        attach = _attachment(chart) if chart and takes_chart else None
-        result = outgoing.within_deadline(
-            lambda: services.notify(body, title, body_format="text", attach=attach)
-        )
     except SettingsError as error:
         return Failure(str(error))
+    takes_chart = any(service.attachment_support for service in services)
+    attach = _attachment(chart) if chart and takes_chart else None
+    started = time.monotonic()
+    try:
+        results = outgoing.within_deadline(
+            lambda: [_notify(service, title, body, attach) for service in services]
+        )
     except TimeoutError:
-        return Failure(f"it did not finish within {outgoing.DEADLINE:g} seconds")
-    if result:
+        return Failure(f"it did not finish within {outgoing.DEADLINE:g} seconds", stalled=True)
+    if all(results):
         return None
     # Apprise's own words may quote the URL, so only the status is passed on.
-    if status := _STATUS.search(" ".join(entry.message for entry in result.logs())):
-        return Failure(f"it answered with HTTP status {status[1]}", answered=True)
-    return Failure("it could not be reached, or did not accept the message in time")
+    said = " ".join(entry.message for result in results for entry in result.logs())
+    if status := _STATUS.search(said):
+        return Failure(f"it answered with HTTP status {status[1]}")
+    stalled = time.monotonic() - started > outgoing.SILENCE / 3
+    return Failure("it could not be reached, or did not accept the message", stalled)
+
+
+def _notify(service: "NotifyBase", title: str, body: str, attach: "AttachBase | None") -> Any:
+    from apprise import Apprise, NotifyBase, OverflowMode
+
+    if service.socket_read_timeout == NotifyBase.socket_read_timeout:
+        service.socket_read_timeout = outgoing.SILENCE  # or a slow server gets it every night
+    if service.overflow_mode == OverflowMode.UPSTREAM:  # the URL does not say what to do
+        service.overflow_mode = OverflowMode.SPLIT  # or a long digest is refused for ever
+        limit = service.body_maxlen
+        if limit <= _SMALL and len(f"{title}\r\n{body}".encode()) > limit:
+            if service.title_maxlen > 0 and not service.overflow_amalgamate_title:
+                body = shortened(title, body, limit)
+            else:
+                title, body = "", shortened(title, body, limit)
+    alone = Apprise(service, asset=service.asset)
+    attach = attach if service.attachment_support else None
+    return alone.notify(body, title, body_format="text", attach=attach)
 
 
 def _attachment(chart: Callable[[], bytes]) -> "AttachBase | None":
@@ -66,16 +91,11 @@ def _attachment(chart: Callable[[], bytes]) -> "AttachBase | None":
 
 def _services(destination: Destination) -> "Apprise":
     # Apprise loads some 150 plugins, which a night with nothing to send can do without.
-    from apprise import Apprise, AppriseAsset, NotifyBase, OverflowMode
+    from apprise import Apprise, AppriseAsset
 
     services = Apprise(asset=AppriseAsset(async_mode=False, service_timeout=0))
     if not services.add(outgoing.reveal(destination.url)) or not services:
         raise SettingsError(
             "its url is not one that Apprise knows; a plain webhook is jsons://host/path"
         )
-    for service in services:
-        if service.overflow_mode == OverflowMode.UPSTREAM:
-            service.overflow_mode = OverflowMode.SPLIT  # or a long digest is refused for ever
-        if service.socket_read_timeout == NotifyBase.socket_read_timeout:
-            service.socket_read_timeout = outgoing.SILENCE  # or a slow server gets it every night
     return services

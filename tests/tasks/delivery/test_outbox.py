@@ -126,17 +126,25 @@ def test_an_unset_variable_fails_only_its_destination(database, hook, monkeypatc
 
 
 @pytest.mark.parametrize("stall", ["silent", "drip"])
-def test_a_destination_that_hangs_costs_one_timeout(database, hook, monkeypatch, stall):
-    night(database, fit(110, step(100)), health=[Health("gold", "stale")])
-    hook.stall = stall
+def test_a_destination_that_hangs_costs_two_timeouts_for_all_that_has_piled_up(
+    database, hook, monkeypatch, stall
+):
+    night(database, fit(110, step(100)), health=[Health("gold", "stale"), Health("oil", "stale")])
+    hook.status = 503
+    deliver(database, team=hook.url)
+    hook.status, hook.stall, hook.paths = 200, stall, []
     with monkeypatch.context() as impatient:
-        impatient.setattr(outgoing, "SILENCE", 0.5)
-        impatient.setattr(outgoing, "DEADLINE", 1.5)
+        impatient.setattr(outgoing, "SILENCE", 0.3)
+        impatient.setattr(outgoing, "DEADLINE", 1.0)
         assert len(deliver(database, team=hook.url)) == 1
-    assert len(hook.paths) == 1
+    assert len(hook.paths) == 2
     hook.stall = None
     assert deliver(database, team=hook.url) == []
-    assert [post["title"] for post in hook.received] == ["gold has gone stale", "blog fell 50%"]
+    assert [post["title"] for post in hook.received] == [
+        "gold has gone stale",
+        "oil has gone stale",
+        "blog fell 50%",
+    ]
 
 
 def test_without_a_destination_nothing_is_owed_to_a_later_one(database, hook):

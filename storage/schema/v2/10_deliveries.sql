@@ -1,0 +1,2 @@
+COMMENT ON COLUMN deliveries.status IS
+    'pending, sent, failed and to be tried again, or refused for good';
