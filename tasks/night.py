@@ -8,8 +8,8 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from regimewatch.storage import amending, runs
 from regimewatch.storage import outbox as stored_outbox
-from regimewatch.storage import runs
 from regimewatch.storage.database import Connection, Store, exists, locked, reading
 from regimewatch.storage.errors import StorageError
 from regimewatch.storage.runs import RunProblem
@@ -19,7 +19,9 @@ from regimewatch.tasks.delivery import outbox
 from regimewatch.tasks.delivery.outgoing import beat
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.history import loading, storing
+from regimewatch.tasks.history.clock import Reckoning, reckon
 from regimewatch.tasks.history.freshness import Outcome
+from regimewatch.tasks.history.renaming import follow_renames
 from regimewatch.tasks.incidents import health
 from regimewatch.tasks.incidents.deciding import advance
 from regimewatch.tasks.incidents.stored import stored_state
@@ -43,6 +45,7 @@ class Night(NamedTuple):
     as_of: date
     stored: bool  # False for a night before the latest stored one, which only prints
     notes: list[str]
+    clock_was_ahead: bool = False  # so that stored nights bear dates that have not come
 
 
 class Run(NamedTuple):
@@ -93,23 +96,30 @@ def open_night(config: Path, as_of: date | None) -> Iterator[Night]:
     settings = load_settings(config)
     today = settings.schedule.today()
     with locked(settings.database, create=True) as store:
-        latest = _latest_night(store) or date.min
+        latest, was_ahead, doubt = _reckon(store, today)
         if as_of and as_of > max(today, latest):
             raise SettingsError(f"--as-of {as_of} is in the future. Today is {today}.")
         # After a change of time zone, today can be before the latest night.
-        as_of, notes = as_of or max(today, latest), []
+        as_of, notes = as_of or max(today, latest), [doubt] if doubt else []
         if as_of < latest:
             notes.append(f"Nothing was stored or sent: the latest night is {latest}.")
         if not settings.watch:
             notes.append(f"{config.name} has no [watch.NAME], so nothing is fitted.")
-        yield Night(settings, config.absolute().parent, store, as_of, as_of >= latest, notes)
+        folder = config.absolute().parent
+        yield Night(settings, folder, store, as_of, as_of >= latest, notes, was_ahead)
 
 
 @contextmanager
 def transaction(night: Night) -> Iterator[Run]:
     """Everything inside is published together or not at all. A past night never is."""
     with night.store.transaction(publish=night.stored) as db:
-        yield Run(night, db, runs.start_run(db, night.as_of, simulated=night.settings.simulated))
+        if night.clock_was_ahead:
+            amending.redate(db, night.as_of)
+        run_id = runs.start_run(db, night.as_of, simulated=night.settings.simulated)
+        night.notes.extend(
+            follow_renames(db, night.settings.series, night.folder, night.as_of, run_id)
+        )
+        yield Run(night, db, run_id)
 
 
 def store_observations(run: Run, fetched: Sequence[Fetched]) -> Sequence[Outcome]:
@@ -195,12 +205,11 @@ def write_report(run: Run, late: Sequence[RunProblem]) -> Sequence[RunProblem]:
     return late
 
 
-def _latest_night(store: Store) -> date | None:
+def _reckon(store: Store, today: date) -> Reckoning:
     if not exists(store.path):
-        return None
+        return Reckoning()
     with reading(store.path) as db:
-        last = runs.last_run(db)
-    return last["as_of"] if last else None
+        return reckon(db, today)
 
 
 def _stored_late(run: Run, problems: list[RunProblem]) -> list[RunProblem]:

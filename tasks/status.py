@@ -9,6 +9,7 @@ from regimewatch.storage.errors import StorageError
 from regimewatch.storage.regimes import count_watches
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.config import Settings
+from regimewatch.tasks.history.clock import ZONES_APART
 from regimewatch.tasks.history.freshness import Outcome, freshness
 
 _GRACE = timedelta(hours=2)  # for a night to finish
@@ -20,6 +21,7 @@ class Status:
 
     last_run: Row
     overdue: bool
+    is_ahead: bool
     problems: list[runs.RunProblem]
     sources: list[Outcome]
     watches: dict[str, int]  # how many have each outcome
@@ -32,6 +34,7 @@ class Status:
         found = {
             "part of the last run failed": self.problems,
             "a night is overdue": self.overdue,
+            "the last run is dated after today, so a clock is or was wrong": self.is_ahead,
             "data is stale": any(source.stale for source in self.sources),
             "alerts are undelivered": self.undelivered,
         }
@@ -46,12 +49,17 @@ def read_status(settings: Settings) -> Status:
         return Status(
             last_run=last,
             overdue=last["started_at"].replace(tzinfo=UTC) < _expected_since(settings),
+            is_ahead=_is_ahead(last, settings),
             problems=runs.problems_of(db, last["run_id"]),
             sources=_freshness(db, settings),
             watches=count_watches(db),
             undelivered=outbox.undelivered(db, settings.alerts),
             waiting=why_waiting(settings.database),
         )
+
+
+def _is_ahead(run: Row, settings: Settings) -> bool:
+    return bool(run["as_of"] - settings.schedule.today() > ZONES_APART)
 
 
 def _freshness(db: Connection, settings: Settings) -> list[Outcome]:
@@ -78,6 +86,6 @@ def has_run_since(settings: Settings, due: datetime) -> bool:
         last = runs.last_run(db)
     return (
         last is not None
-        and last["started_at"].replace(tzinfo=UTC) >= due
+        and due <= last["started_at"].replace(tzinfo=UTC) <= datetime.now(UTC)
         and last["as_of"] >= due.astimezone(settings.schedule.timezone).date()
     )

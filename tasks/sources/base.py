@@ -136,11 +136,18 @@ class Source(BaseSettings):
         """Get what is new, without the database. A derived series waits for its inputs."""
         if self.inputs:
             return Fetched(request)
-        history, definition = self.download().sort_index(), f"{self.key} {getattr(self, self.key)}"
+        history, definition = self.download().sort_index(), self._asked_for()
         stored, period = request.stored, spacing_of(history.index).period
         if stored and stored.definition == definition and stored.period != period:
             raise InputError(f"Got a value for each {period}, not each {stored.period}.")
         return self.published(request, history, definition)
+
+    def gave(self, stored: StoredSource, request: Request) -> bool:
+        """Whether what is stored under the request's name is this source's own history."""
+        return stored.definition == self._asked_for()
+
+    def _asked_for(self) -> str:
+        return f"{self.key} {getattr(self, self.key)}"
 
     def published(self, request: Request, history: pd.Series, definition: str) -> Fetched:
         """The part of a whole history that was published by the night in hand."""

@@ -22,7 +22,7 @@ from regimewatch.tasks.reader.unfinished import saved_on
 from regimewatch.tasks.sources import downloads
 from regimewatch.tasks.sources.base import Fetched, Request, Source
 from regimewatch.tasks.sources.exports import ready_to_merge
-from regimewatch.tasks.sources.folders import find_files, identify
+from regimewatch.tasks.sources.folders import find_files, identify, would_find
 
 
 class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see that it is frozen
@@ -105,6 +105,15 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
             except OSError as error:
                 problems.append(f"{path.name} cannot be read: {error.strerror}.")
         return Fetched(request, found, None, new, tuple(problems), tuple(notes))
+
+    def gave(self, stored: StoredSource, request: Request) -> bool:
+        """Its files may be long gone, so this goes by where the last one was."""
+        last = [export.file.path for export in request.exports.values()][-1:]
+        return self._still_means(stored) and any(
+            would_find(request.folder, pattern, path)
+            for pattern in self._patterns()
+            for path in last
+        )
 
     def _definition(self, chosen: Sequence[str]) -> str:
         """What the series measures, given the columns that are read where none is set."""

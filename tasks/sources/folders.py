@@ -2,7 +2,8 @@
 
 import glob
 import hashlib
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 
 from regimewatch.storage.exports import File
 from regimewatch.tasks.errors import InputError
@@ -38,6 +39,14 @@ def is_export(name: str, pattern: str) -> bool:
     wanted = (suffix,) if suffix[1:].isalpha() else SUFFIXES
     # Office's lock files start with ~$.
     return name.lower().endswith(wanted) and not name.startswith("~$")
+
+
+def would_find(folder: Path, pattern: str, stored_path: str) -> bool:
+    """Whether a name, a folder or a pattern stands for a file that need not be there any more."""
+    wanted, path = label(resolve(folder, pattern), folder), PurePosixPath(stored_path)
+    if wanted in (stored_path, str(path.parent)):
+        return True
+    return fnmatchcase(stored_path.lower(), wanted.lower().replace("**/", "*"))
 
 
 def label(path: Path, folder: Path) -> str:

@@ -92,6 +92,9 @@ class SqlSource(Source):
         notes = () if found == request.stored else _notes(reading, self.omitted)
         return Fetched(request, found, notes=notes, days=days)
 
+    def gave(self, stored: StoredSource, request: Request) -> bool:
+        return stored.definition == self._definition()
+
     def _definition(self) -> str:
         """The URL is no part of it: it holds a password, and databases move."""
         options = self.model_dump_json(include=_OPTIONS, exclude_none=True)

@@ -96,6 +96,9 @@ class Service(Source):
         definition = f"{self.key} {self.site}: {what}"
         return StoredSource(request.name, definition, self.usual_kind, "day", metrics)
 
+    def gave(self, stored: StoredSource, request: Request) -> bool:
+        return stored.definition == self.defined(request).definition
+
     def own_metric(self, name: str) -> str | None:
         """The service's name for a metric, from any of its names, or an export's heading."""
         kind = words.metric(name)
