@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from regimewatch.models.aspects import Aspect, Move
+from regimewatch.models.incidents.course import Course
+from regimewatch.models.incidents.history import history
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.options import Basis
 from regimewatch.models.regimes import model_for, model_named
@@ -88,6 +90,7 @@ class Fit:
     notes: tuple[str, ...] = ()
     converged: bool = True  # False: a sampler failed, these are the exact results, do not alert
     draws: Mapping[str, Floats] = field(default_factory=dict)  # (chain, draw, ...), from `nuts`
+    shape: Floats | None = None  # as in `Description`
 
     @property
     def model(self) -> str:
@@ -98,6 +101,16 @@ class Fit:
     def basis(self) -> Basis | None:
         """What was fitted of the series, if the model has a choice."""
         return model_for(self.job.options).basis if model_named(self.model).by_basis else None
+
+    @cached_property
+    def course(self) -> Course | None:
+        """The series less its cycles, if its model has incidents."""
+        return None if self.shape is None else Course(self.job, self.shape)
+
+    @cached_property
+    def incidents(self) -> pd.DataFrame:
+        """One row for each step, outage and slide in traffic: its dates, its size and its cost."""
+        return history(self.course, self.job.index, self.changes)
 
     @cached_property
     def changepoints(self) -> pd.DataFrame:

@@ -31,6 +31,8 @@ class Inputs(NamedTuple):
     min_last: int | None = None  # for the last regime, where that may be shorter
     flavour: Hashable = None  # what `statistics` is compiled for
     span: int = 0  # the padding must reach this far, where that is more than the length
+    found: Sequence[int] = ()  # changes that the model has found itself, and taken out of `y`
+    aside: Any = None  # if set, `describe` gets the pair of the extras and this
 
 
 class Statistics(NamedTuple):
@@ -58,6 +60,8 @@ class Description(NamedTuple):
     r_squared: float | None = None
     # What moved most at each change. Unset: the model's `aspect`, from one side to the other.
     moves: Sequence[Move] | None = None
+    # What each observation would be at a level of 1. A model that gives this has incidents.
+    shape: Floats | None = None
 
 
 class Bar(NamedTuple):
@@ -65,9 +69,6 @@ class Bar(NamedTuple):
 
     probability: float = 0.95
     observations: int = 5  # since the change
-    # Steady growth is often read as a small step. So a change below this size, in the units of
-    # `min_size`, must be far surer and last longer, and one below half of it is never confirmed.
-    small: float = 0.0
 
 
 class Alerting(NamedTuple):
@@ -78,7 +79,6 @@ class Alerting(NamedTuple):
     news_days: int = 90  # a change found later than this is a new reading of history,
     slow_evidence: bool = True  # unless it may take years to show, and it began the current regime
     slack_days: int = 7  # how far two datings of one change may lie apart
-    wary_of_bumps: bool = False  # ask more of a series whose history is full of near-changes
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What a caller may choose about a fit. Importing this loads no numerical library."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Literal, get_args
@@ -37,6 +37,7 @@ class Options:
     blocks: int | None = option("Fix the number of regimes.", "N")
     breaks: Sequence[Any] | None = option("Fix where regimes start: dates or rows.", "DATE,...")
     min_length: int | None = option("The fewest observations in a regime.", "N")
+    countries: Sequence[str] | None = option("For traffic: whose public holidays.", "CODE,...")
     method: Method = option("nuts allows gradual changes.", default="exact")
     sharpness: float | None = option("For nuts: how sudden a change is.", "K")
     seed: int = option("For nuts: the random seed.", "N", default=0)
@@ -59,6 +60,8 @@ class Options:
             if isinstance(self.breaks, str) or not isinstance(self.breaks, Iterable):
                 raise FitError(f"breaks must be a list of dates or positions, not {self.breaks!r}.")
             object.__setattr__(self, "breaks", tuple(self.breaks))
+        if self.countries is not None:
+            object.__setattr__(self, "countries", _codes(self.countries))
         if self.sharpness is not None and not (self.method == "nuts" and 0 < self.sharpness < inf):
             raise FitError('sharpness must be above 0, and applies only to method="nuts".')
         if not hasattr(self.seed, "__index__") or self.seed < 0:
@@ -71,6 +74,13 @@ class Options:
                 )
             object.__setattr__(self, "model", "poisson")
             object.__setattr__(self, "blocks", 2)
+
+
+def _codes(given: Any) -> tuple[str, ...]:
+    codes = given.split(",") if isinstance(given, str) else given
+    if not isinstance(codes, Collection) or not all(isinstance(code, str) for code in codes):
+        raise FitError(f'countries must be a list of codes, such as ["US"], not {given!r}.')
+    return tuple(code.strip().upper() for code in codes)
 
 
 def one_of(name: str, value: object, allowed: object) -> None:

@@ -3,12 +3,20 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.settings.alerts import Destination
 from regimewatch.tasks.settings.base import BaseSettings, FilePath, nearest
+from regimewatch.tasks.settings.calendar import Calendar
 from regimewatch.tasks.settings.file import DEFAULT_DATABASE, read_table
 from regimewatch.tasks.settings.running import Fitting, Schedule
 from regimewatch.tasks.settings.watches import WatchSettings
@@ -37,6 +45,7 @@ class Settings(BaseSettings):
     simulated: bool = False
     heartbeat: SecretStr | None = None
     series: Sources = Field(default_factory=dict)
+    calendar: Calendar = Calendar()
     watch: dict[str, WatchSettings] = Field(default_factory=dict)
     alerts: dict[str, Destination] = Field(default_factory=dict)
     schedule: Schedule = Schedule()
@@ -46,6 +55,18 @@ class Settings(BaseSettings):
     def report_path(self) -> Path:
         """Where each night writes the report."""
         return self.report or self.database.with_suffix(".html")
+
+    @field_validator("watch")
+    @classmethod
+    def _with_holidays(
+        cls, watches: dict[str, WatchSettings], info: ValidationInfo
+    ) -> dict[str, WatchSettings]:
+        if not (countries := info.data.get("calendar", Calendar()).countries):
+            return watches
+        return {
+            name: WatchSettings(**{"countries": countries} | watch.model_dump(exclude_unset=True))
+            for name, watch in watches.items()
+        }
 
     @model_validator(mode="after")
     def _check_paths(self) -> Self:

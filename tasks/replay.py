@@ -20,7 +20,7 @@ from regimewatch.tasks.config import Settings
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.history.loading import Observed, load
 from regimewatch.tasks.incidents.deciding import advance
-from regimewatch.tasks.incidents.state import Label, State
+from regimewatch.tasks.incidents.state import Label, State, Tracked
 from regimewatch.tasks.prepare.given import as_if_stored
 from regimewatch.tasks.prepare.watches import (
     Planned,
@@ -40,7 +40,7 @@ BATCH = 2_000_000  # observations fitted at once, which bounds the memory of a l
 COLUMNS = (
     *("raised_on", "kind", "changepoint_id", "date", "probability", "before", "after"),
     *("watch", "earliest", "latest", "direction", "level_before", "level_after"),
-    *("message_id", "message"),
+    *("message_id", "message", "incident_id", "size", "size_low", "size_high"),
 )
 
 
@@ -57,8 +57,8 @@ class Replay:
     def table(self) -> pd.DataFrame:
         """One row for each alert, with its change as it was believed on that night."""
         rows = [
-            vars(alert.change)
-            | {"raised_on": night, "kind": alert.kind, "direction": alert.change.direction}
+            _row(alert.change, alert.kind)
+            | {"raised_on": night, "kind": alert.kind}
             | {"message_id": message.message_id, "message": message.body}
             for night, message in self.sent
             for alert in message.alerts
@@ -68,6 +68,17 @@ class Replay:
         if table.empty or isinstance(table["raised_on"][0], date):
             table = table.astype({"raised_on": "datetime64[us]"})
         return table
+
+
+def _row(change: Tracked, kind: str) -> dict[str, Any]:
+    """A recovery has the date and the direction of the move back."""
+    row = vars(change) | {"direction": change.direction}
+    if interval := change.size_interval:
+        row |= {"size": change.size, "size_low": interval[0], "size_high": interval[1]}
+    if kind == "recovery":
+        row |= dict.fromkeys(("date", "earliest", "latest"), change.return_date)
+        row["direction"] = "down" if change.sign > 0 else "up"
+    return row
 
 
 def replay_watches(
@@ -102,13 +113,18 @@ def replay_series(
 ) -> Replay:
     """Replay each series, against `x` if there is one. Several are the pages of `site`."""
     given = as_if_stored(series, x, vars(tracked_part(options)) | wanted.model_dump(), site)
-    return _replay(given.nights(start, end), given.observed, lambda _: given.watches)
+    nights = given.nights(start, end)
+    # Nothing says that a caller's last row is of a whole period.
+    last_row = max(published[-1] for published in given.published)
+    open_ended = nights[-1] if nights[-1] == getattr(last_row, "date", lambda: last_row)() else None
+    return _replay(nights, given.observed, lambda _: given.watches, open_ended)
 
 
 def _replay(
     nights: Iterable[Label],
     observed: Mapping[str, Observed],
     watches: Callable[[Mapping[str, Observed]], list[Watch]],
+    open_ended: Label | None = None,
 ) -> Replay:
     """Run each night from an empty history, so that the first one sets the baseline."""
 
@@ -122,7 +138,9 @@ def _replay(
         for night, planned in batch:
             results = list(with_fits(planned, fits))
             replay.errors = {w.name: f.message for w, f, _ in results if isinstance(f, Unfitted)}
-            messages = compose(advance(state, night, results), night)
+            messages = compose(
+                advance(state, night, results, ends_whole=night != open_ended), night
+            )
             replay.sent += [(night, message) for message in messages]
     return replay
 

@@ -77,7 +77,9 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
         )
     free = answers[0].posterior
     spans, description, changes = _changes(job, queries[0], answers[0], free)
-    boundaries = changes
+    boundaries, shape = changes, description.shape
+    start_probability = np.array(free.probability[: len(job.y)])
+    start_probability[list(queries[0].inputs.found)] = 1.0
     if len(queries) > 1:
         spans, description, boundaries = _changes(job, queries[1], answers[1], free)
     count = answers[0 if queries[-1].blocks else -1].posterior.by_count
@@ -85,12 +87,13 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
         job=job,
         boundaries=boundaries,
         changes=changes,
-        start_probability=np.array(free.probability[: len(job.y)]),
+        start_probability=start_probability,
         count_probability=np.array(count[: np.flatnonzero(count)[-1] + 1]),
         parameters=description.parameters,
         fitted=description.fitted,
         fit=fit_measures(description, spans),
         notes=job.notes,
+        shape=shape,
     )
 
 
@@ -127,15 +130,21 @@ def _changes(
     posterior = answered.posterior
     sure = {own: _certainty(posterior, *own.window) for own in _date(query, posterior)}
     dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
+    found, near = () if query.blocks else query.inputs.found, query.inputs.min_length
+    dated = [own for own in dated if all(abs(own.at - at) >= near for at in found)]
+    certain = {_Dated(at, at, at, (at, at)): 1.0 for at in found}
+    dated, sure = sorted([*dated, *certain]), sure | certain
     spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
-    description = query.model.describe(job, spans, answered.extras, int(posterior.candidate))
+    aside = query.inputs.aside
+    extras = answered.extras if aside is None else (answered.extras, aside)
+    description = query.model.describe(job, spans, extras, int(posterior.candidate))
     changes = tuple(
         Change(
             at=own.at,
             earliest=own.earliest,
             latest=own.latest,
             probability=sure[own] if posterior is free else _certainty(free, *own.window),
-            interval_probability=chance_within(free, own.earliest, own.latest),
+            interval_probability=certain.get(own) or chance_within(free, own.earliest, own.latest),
             **sizes,
         )
         for own, sizes in zip(dated, sizes_of(job, description), strict=True)

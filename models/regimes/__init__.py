@@ -37,11 +37,17 @@ def default_name(job: "Job") -> str:
     """The model for a job that names none."""
     if job.x is not None:
         return "correlation"
-    return "counts" if ((job.y >= 0) & (job.y == job.y.round())).all() else "level"
+    from regimewatch.models.traffic.likeness import is_like_traffic
+
+    return "counts" if is_like_traffic(job) else "level"
 
 
 def checked(options: Options) -> Options:
     """The options, unless they ask of a model what it cannot do."""
     if options.model is not None:
         model_for(options).check_options(options)
+    if options.countries:
+        from regimewatch.models.traffic.holidays import holidays_of
+
+        holidays_of(tuple(options.countries), 2020, 2020)
     return options

@@ -17,6 +17,8 @@ from jax import Array
 from scipy.linalg.lapack import dptsv
 from scipy.special import ndtri
 
+from regimewatch.models.aspects import Move
+from regimewatch.models.incidents.course import Course
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.model import (
     FEWEST_PER_CHANGE,
@@ -35,8 +37,9 @@ from regimewatch.models.numerics.windows import mean_or, window_mean
 from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
+from regimewatch.models.traffic.known import Known, known_factors
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
-from regimewatch.models.traffic.scale import compress, expand, gain
+from regimewatch.models.traffic.scale import compress, expand, gain, unit_of
 
 
 class Candidate(NamedTuple):
@@ -73,14 +76,18 @@ evidence = kalman.evidence
 
 def inputs(job: Job) -> Inputs:
     slots, cadence = lay_out(job)
+    counts = job.y / unit_of(job.y)
+    known = known_factors(job, counts, slots) if cadence.cycle == 7 else Known.none(len(slots))
     return Inputs(
-        y=compress(job.y),
+        y=compress(known.divided(counts)),
         x=slots.astype(float),
         min_length=cadence.dip + 1,
         log_odds=one_change_in(len(slots), most=cadence.periods_per_change),
         min_last=SHORTEST_DROP,
         flavour=cadence,
         span=int(slots[-1]) + 1,
+        found=known.new_patterns,
+        aside=known,
     )
 
 
@@ -132,9 +139,10 @@ def _trifling(rows: kalman.Rows, y: Array) -> Array:
     return -2.5 * jax.nn.sigmoid((least - size) / 0.025)
 
 
-def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Description:
+def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: int) -> Description:
+    cleaned, known = extras
     y, variance, ordinary, carried, weekday, trend, growth, season, walk = (
-        np.asarray(values)[: len(job.y)] for values in extras
+        np.asarray(values)[: len(job.y)] for values in cleaned
     )
     unused = ~GROWS[candidate] * growth + ~SEASONAL[candidate] * season
     y, trend = y + unused, trend - unused
@@ -142,20 +150,27 @@ def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Descrip
     inflation = (1 + rho) / (1 - rho)
     level = _smooth(y, 1 / (variance * inflation), WALKS[candidate] * walk, spans)
     # Averaging on the compressed scale falls short of the mean, so match each regime's total.
-    shape = expand(level + trend) + 1e-9
-    scale = spans.sum(ordinary * job.y) / spans.sum(ordinary * shape)
-    fitted = shape * spans.spread(scale)
+    smooth = expand(level + trend) + 1e-9
+    scale = ratio(spans.sum(ordinary * job.y), spans.sum(ordinary * smooth * known.factor))
+    fitted = smooth * spans.spread(scale)
+    # A level of nearly 0 has no weekly shape to speak of.
+    base = np.maximum(level + trend, compress(np.ones(1)))
+    weekly = (expand(base + weekday) + 1e-3) / expand(base)
+    shape = weekly / weekly.mean() * known.factor
 
     mean = spans.mean(job.y)
-    expected = expand(level + trend + weekday)
+    expected = expand(level + trend + weekday) * known.factor
     stray = job.y - expected * spans.spread(ratio(mean, spans.mean(expected)))
-    dispersion = np.maximum(ratio(spans.mean(stray**2), mean), 1.0)
+    dispersion = np.maximum(ratio(spans.mean(stray**2), mean), unit_of(job.y))
     # The score interval of a Poisson mean, with the variance widened.
     width = ndtri(TAIL) ** 2 * dispersion * inflation / spans.lengths
     reach = np.sqrt(width * (mean + width / 4))
-    # Both sides of a change are told on its own date, so that the calendar has no part in its size.
-    first, ending = fitted[spans.starts], spans.ends - 1
-    last = scale * expand(level[ending] + trend[np.minimum(spans.ends, len(y) - 1)])
+    first, last = fitted[spans.starts], fitted[spans.ends - 1]
+    moves = []
+    if len(spans) > 1:
+        last[:-1], first[1:] = _sides(Course(job, shape), spans)
+        aspects = np.where(np.isin(spans.starts[1:], known.new_patterns), "pattern", "level")
+        moves = list(map(Move, aspects.tolist(), last[:-1].tolist(), first[1:].tolist()))
     parameters = {
         "estimate": mean,
         "estimate_low": np.clip(mean + width / 2 - reach, 0.0, mean),
@@ -169,7 +184,20 @@ def describe(job: Job, spans: Spans, extras: Cleaned, candidate: int) -> Descrip
     residuals -= rho * spans.previous(residuals)
     spread = variance * (1 - rho**2)
     log_likelihood = -0.5 * float(np.sum(np.log(2 * np.pi * spread) + residuals**2 / spread))
-    return Description(parameters, fitted, log_likelihood, len(spans) + 4, (last[:-1], first[1:]))
+    sides = last[:-1], first[1:]
+    return Description(
+        parameters, fitted, log_likelihood, len(spans) + 4, sides, moves=moves, shape=shape
+    )
+
+
+def _sides(course: Course, spans: Spans) -> Floats:
+    """The level in the weeks before and after each change. Unlike the smoothed level, it does
+    not take a rise's first days for a spike."""
+    edges = zip(
+        *(each.tolist() for each in (spans.starts, spans.ends, spans.ends[1:])), strict=False
+    )
+    levels = [(course.before(at, start), course.after(at, end)) for start, at, end in edges]
+    return np.nan_to_num(levels).T
 
 
 def _smooth(y: Floats, precision: Floats, walk: Floats, spans: Spans) -> Floats:
@@ -196,7 +224,5 @@ MODEL = Model(
     sizes="relative",
     drifts=True,
     # A fall in traffic is urgent, while a rise is more often a burst that passes.
-    alerting=Alerting(
-        Bar(0.75, 3, small=0.2), Bar(0.9, 7, small=0.25), slow_evidence=False, wary_of_bumps=True
-    ),
+    alerting=Alerting(Bar(0.75, 3), Bar(0.9, 7), slow_evidence=False),
 )

@@ -12,6 +12,7 @@ from typing import cast
 import jax
 import numpy as np
 
+from regimewatch.models.aspects import Move
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact.fits import fit_exact
 from regimewatch.models.exact.queries import padded_size
@@ -87,4 +88,8 @@ def _describe(job: Job, time: Floats, cleaned: Cleaned, blended: Blended) -> Des
         blended.log_likelihood,
         size=3 * len(spans) + 1,
         sides=(last[:-1], first[1:]),
+        moves=[
+            Move(change.aspect, float(before), float(after))
+            for change, before, after in zip(split.boundaries, last[:-1], first[1:], strict=True)
+        ],
     )

@@ -8,6 +8,7 @@ from regimewatch.models.job import Ints, Job
 from regimewatch.models.periods import DAYS, Spacing, period_lasting
 
 LONGEST_CYCLE = 100  # periods in a day
+FEWEST_WEEKS = 3  # of hourly rows, from which their cycle is the week
 SPARSEST = 8  # periods for each observation, beyond which dates are too irregular to use
 
 
@@ -42,8 +43,10 @@ def lay_out(job: Job) -> tuple[Ints, Cadence]:
     stamps = job.index.tz_localize(None).to_numpy()
     days = (stamps - stamps[0]) / np.timedelta64(1, "D")
     step, cadence = _cadence(job.spacing)
-    # A date off the grid takes the next free period.
-    slots = np.maximum.accumulate(np.rint(days / step).astype(np.int64) - order) + order
+    # By the local clock, which traffic follows. The hour that autumn repeats has two rows.
+    slots = np.maximum.accumulate(np.rint(days / step).astype(np.int64))
+    if step < 1 < cadence.cycle and days[-1] >= 7 * FEWEST_WEEKS:
+        cadence = cadence._replace(cycle=7 * cadence.cycle)
     if slots[-1] >= SPARSEST * len(slots):
         return order, cadence._replace(cycle=1, year=0)
     return slots, cadence if days[-1] > DAYS["year"] else cadence._replace(year=0)

@@ -13,6 +13,8 @@ from regimewatch.models.traffic.noise import estimate_noise
 from regimewatch.models.traffic.scale import gain
 from regimewatch.models.traffic.weekdays import weekday_effect
 
+SPARSE = 0.85  # on the compressed scale: a count of about 1.5
+
 
 class Cleaned(NamedTuple):
     """The series as the filter sees it, by observation."""
@@ -39,9 +41,11 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
     response /= mean_or(where_seen(response, tracked), 1.0)
     line = jnp.cumsum(response) / (26 * cadence.spike)  # in years, roughly
-    growth = growth_effect(tracked, line, cadence.spike)
+    # Among very few counts, growth and seasons cannot be told from a step, and would hide one.
+    is_dense = mean_or(tracked, 0.0) > SPARSE
+    growth = is_dense * growth_effect(tracked, line, cadence.spike)
     calendar = calendar_effect(tracked - growth, line, cadence.year)
-    events, season, calendar_variance = jnp.minimum(response, 1.0) * jnp.stack(calendar)
+    events, season, calendar_variance = is_dense * jnp.minimum(response, 1.0) * jnp.stack(calendar)
 
     noise = estimate_noise(grid - weekday - events - season, weekday + events + season, cadence)
     wide = noise.variance + noise.outlying + calendar_variance
@@ -52,6 +56,6 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
         [noise.variance, wide, weekday, events + season + growth, growth, season, walk]
     )
     variance, wide, weekday, trend, growth, season, walk = by_period.at[:, slots].get(mode="fill")
-    gap = periods - shift(periods, 1)
+    gap = jnp.maximum(periods - shift(periods, 1), 1)
     rest, carried = y - weekday - trend, jnp.exp(gap * jnp.log(rho))
     return Cleaned(rest, wide, variance / wide, carried, weekday, trend, growth, season, gap * walk)

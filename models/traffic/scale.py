@@ -7,6 +7,7 @@ from jax import Array
 from regimewatch.models.job import Floats
 
 KNEE = 10.0  # the count at which the one turns into the other
+FINE = 10_000  # the count that stands for the mean of amounts with decimals
 OFFSET = 3 / 8  # Anscombe's, which evens out the variance of small Poisson counts
 ZERO = float(2 * np.arcsinh(np.sqrt(OFFSET / KNEE)))
 
@@ -33,3 +34,12 @@ def poisson_variance(level: Array) -> Array:
     fall = jnp.exp(-jnp.maximum(level, ZERO))
     count = KNEE * (1 - fall) ** 2 / (4 * fall) - OFFSET
     return (1 - 0.85 * jnp.exp(-1.25 * count)) / (count + OFFSET + KNEE)
+
+
+def unit_of(y: Floats) -> float:
+    """What counts as one. Amounts with decimals have no such unit, and so no Poisson noise,
+    unless they are so sparse that each may be a single sale."""
+    if (y == np.rint(y)).all():
+        return 1.0
+    present = y[y > 0]
+    return float(present.mean()) / (FINE if 3 * len(present) > 2 * len(y) else 2)

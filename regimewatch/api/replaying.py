@@ -35,8 +35,9 @@ def replay(
         options: Those of `detect`.
 
     Returns:
-        A row for each alert: `raised_on`, `kind` (change or retraction), `changepoint_id`, `date`,
-        `probability`, `before`, `after`, and more. Alerts sent together share a `message_id`.
+        A row for each alert: `raised_on`, `kind` (change, outage, slide, recovery or retraction),
+        `changepoint_id`, `date`, `direction`, `probability`, and more. Alerts sent together share
+        a `message_id`.
 
     Raises:
         ValueError: The data or the options allow no fit. The message says why.

@@ -48,6 +48,7 @@ _FILES = {
 _TYPES: dict[str, Any] = {
     "model": Literal[*regimes.names()] | None,
     "kinds": str | None,
+    "countries": str | None,
     **dict.fromkeys(["breaks", "column", "columns", "split_by", "where"], list[str] | None),
 }
 

@@ -7,6 +7,7 @@ from datetime import date as Date
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.incidents.events import Event, Site
 from regimewatch.tasks.incidents.health import Health
+from regimewatch.tasks.incidents.lives import Lives, Turns
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.state import State, Tracked
 from regimewatch.tasks.incidents.tracking import Tracker
@@ -14,9 +15,16 @@ from regimewatch.tasks.prepare.watches import Result
 
 
 def advance(
-    state: State, as_of: Date, results: Sequence[Result], health: Sequence[Health] = ()
+    state: State,
+    as_of: Date,
+    results: Sequence[Result],
+    health: Sequence[Health] = (),
+    ends_whole: bool = True,
 ) -> list[Event | Health]:
-    """Move `state` on by one night, and return its news."""
+    """Move `state` on by one night, and return its news.
+
+    Unless the data `ends_whole`, its last observation may be of an unfinished period.
+    """
     sites: dict[str, list[Rule]] = defaultdict(list)
     for watch, fit, fingerprint in sorted(results, key=lambda result: result.watch.name):
         if isinstance(fit, Fit) and fit.converged:
@@ -27,25 +35,38 @@ def advance(
             if change.event_id:
                 told[change.site].append(change)
     events = [
-        event for site, pages in sites.items() for event in _events(state, as_of, pages, told[site])
+        event
+        for site, pages in sites.items()
+        for event in _events(state, as_of, pages, told[site], ends_whole)
     ]
     return [*_turned(state, health), *events]
 
 
 def _events(
-    state: State, as_of: Date, pages: Sequence[Rule], told: Sequence[Tracked]
+    state: State, as_of: Date, pages: Sequence[Rule], told: Sequence[Tracked], ends_whole: bool
 ) -> Iterator[Event]:
     rules = {page.watch.name: page for page in pages}
-    recent, withdrawn = [], []
-    for rule in rules.values():
+    recent: list[Tracked] = []
+    lives, turns = {}, Turns()
+    for name, rule in rules.items():
         tracker = Tracker(state, rule, as_of)
         in_mind = tracker.in_mind()
-        recent += tracker.advance()
-        withdrawn += [change for change in in_mind if change.status == "retracted"]
+        found = tracker.advance()
+        turns.withdrawn += [change for change in in_mind if change.status == "retracted"]
+        if rule.course:
+            lives[name] = Lives(tracker, rule.course, ends_whole)
+            lives[name].follow(turns)
+            found = lives[name].candidates(found)
+        recent += found
     site = Site(rules, told, as_of)
+    yield from site.recoveries(turns.ended, turns.eased)
     # Announcements first: a change that another has replaced within its event needs no follow-up.
-    yield from site.announcements(recent)
-    yield from site.retractions(withdrawn)
+    announced = list(site.announcements(recent))
+    for change in recent:
+        if change.watch in lives and change.status == "confirmed" and not change.incident_id:
+            lives[change.watch].open(change)
+    yield from map(site.with_background, announced)
+    yield from site.retractions(turns.withdrawn)
 
 
 def _turned(state: State, health: Sequence[Health]) -> Iterator[Health]:

@@ -6,15 +6,17 @@ A watch that does not fan out is a site of one page.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date as Date
 from statistics import median_low
 from typing import Literal
 
+from regimewatch.models.regimes import model_named
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.state import Label, Tracked
 
 STRAGGLERS = 3  # times the usual slack, within which a page joins a site-wide event
+UNLIKE = 0.5  # a page that keeps under this share of what the typical one keeps has its own trouble
 OUTGROWN = 5  # times the pages that an announcement spoke of, at which it is given a second
 
 
@@ -22,10 +24,12 @@ OUTGROWN = 5  # times the pages that an announcement spoke of, at which it is gi
 class Event:
     """News about changes of one site."""
 
-    kind: Literal["change", "retraction"]
+    kind: Literal["change", "recovery", "retraction"]  # each change has a kind of its own too
     changes: Sequence[Tracked]
     pages: int  # that the site has
     likely: int = 0  # further pages that seem to have moved with these
+    earlier: Tracked | None = None  # the announced fall that these deepen, while it lasts
+    left: int = 0  # in a recovery, the pages that have not recovered
 
 
 class Site:
@@ -51,7 +55,7 @@ class Site:
             elif passes:
                 self._confirm(change)
         for event_id, members in sorted(self.events.items()):
-            standing = [member for member in members if member.status == "confirmed"]
+            standing = [m for m in members if m.status == "confirmed" and not self._is_past(m)]
             if sure and standing and (joiners := self._joiners(standing, sure)):
                 yield from self._grow(event_id, joiners, unsure)
                 sure = [change for change in sure if change.event_id is None]
@@ -62,6 +66,28 @@ class Site:
             sure = [change for change in sure if change.changepoint_id not in grouped]
             if self._is_news(group):
                 yield self._announce(first.changepoint_id, group, unsure)
+
+    def recoveries(self, ended: Sequence[Tracked], eased: Sequence[Tracked]) -> Iterator[Event]:
+        """Yield news of each announced event of which, since tonight, most has come back."""
+        for event_id in sorted({c.event_id for c in (*ended, *eased) if c.event_id}):
+            members = [m for m in self.events[event_id] if m.status == "confirmed"]
+            if any(m.followed_up_on or m.acknowledged_at for m in self.events[event_id]):
+                continue
+            over = [m for m in members if m.recovered_on]
+            partly = [m for m in members if m.recovered_on or m.eased_on]
+            for back, tonight in ((over, ended), (partly, eased)):
+                earlier = [m for m in back if m not in tonight]
+                if 2 * len(earlier) < len(members) <= 2 * len(back):
+                    event = Event("recovery", back, len(self.rules), left=len(members) - len(back))
+                    yield self.with_background(event)
+                    break
+
+    def with_background(self, event: Event) -> Event:
+        """The event, with the open incident that it is a part of, if its owner has heard of it."""
+        roots = {change.incident_id for change in event.changes if change.deepens}
+        members = (member for members in self.events.values() for member in members)
+        heard = (m for m in members if m.changepoint_id in roots and not m.recovered_on)
+        return replace(event, earlier=next(heard, None)) if roots else event
 
     def retractions(self, withdrawn: Iterable[Tracked]) -> Iterator[Event]:
         """Yield one follow-up for each event that tonight's retractions leave mostly withdrawn."""
@@ -75,6 +101,13 @@ class Site:
                 for member in told:
                     member.followed_up_on = self.as_of
                 yield Event("retraction", told, len(self.rules))
+
+    def _is_past(self, member: Tracked) -> bool:
+        """An incident that recovered some time ago takes in no more pages."""
+        rule = self.rules.get(member.watch)
+        return bool(
+            rule and member.end_date is not None and member.end_date < rule.last - rule.slack
+        )
 
     def _is_news(self, group: Sequence[Tracked]) -> bool:
         """A few of a site's pages must wait: they are chance, or the first of many to show it."""
@@ -92,17 +125,26 @@ class Site:
         ids = {member.changepoint_id for member in members}
         # A page's second step belongs only if the first's announcement already took it in.
         covered = {m.watch: m.covered_through for m in members if m.missing_since is None}
-        # Among a whole site's pages, a few will always be dated weeks off.
-        reach = STRAGGLERS if len(covered) >= self.quorum else 1
+        ratio = median_low(_ratio(member) for member in members)
+        sliding = 2 * sum(member.kind == "slide" for member in members) > len(members)
+        until = max(member.covered_through or date for member in members) if sliding else date
+
+        def belongs(change: Tracked) -> bool:
+            slack = self.rules[change.watch].slack
+            if _ratio(change) < ratio * UNLIKE or change.kind == "outage":
+                slack /= 7  # a page that collapses belongs only if it did so with the others
+            elif len(covered) >= self.quorum or sliding:
+                slack *= STRAGGLERS  # among a whole site's pages, a few are dated weeks off
+            return bool(change.earliest - slack <= until and date <= change.latest + slack)
+
         return [
             change
             for change in changes
             if change.event_id is None
             and change.changepoint_id not in ids
             and change.direction == members[0].direction
-            and change.earliest - (slack := reach * self.rules[change.watch].slack) <= date
-            and date <= change.latest + slack
             and change.date <= (covered.get(change.watch) or change.date)
+            and belongs(change)
         ]
 
     def _grow(
@@ -139,3 +181,8 @@ class Site:
 
     def _confirm(self, change: Tracked) -> None:
         change.status, change.confirmed_on = "confirmed", change.confirmed_on or self.as_of
+
+
+def _ratio(change: Tracked) -> float:
+    """What is left of traffic. Other changes all count alike."""
+    return min(1 + change.size, 1) if model_named(change.model).sizes == "relative" else 1

@@ -6,22 +6,14 @@ from typing import Any
 import pandas as pd
 
 from regimewatch.models.fit import Fit
-from regimewatch.models.model import Bar
+from regimewatch.models.incidents.course import SHARE
+from regimewatch.models.incidents.onsets import step_chance
 from regimewatch.models.regimes import model_for, model_named
 from regimewatch.tasks.incidents.state import Label, Tracked
 from regimewatch.tasks.prepare.watches import Watch
 
-SMALL_PENALTY = 1000  # how many times less doubt a small change may leave
-SMALL_GROWTH = 0.07  # the largest chance step grows with the pages searched: by half for 300
-# What a step must pass where it may well be a bump: if it is small, or in a restless series,
-# unless it is drastic or beyond doubt.
-PATIENT = Bar(0.9, 12)
-DRASTIC, BEYOND_DOUBT = 0.5, 0.99
-# The change probability for each observation, beside the changes found, of a restless series.
-# Of simulated steady sites, 99% have under half of this. Real ones have up to fifteen times more.
-NEAR_CHANGES = 0.1 / 365
+DRASTIC = 0.5
 ODD_RUN = 7  # observations: a page's chance run of odd days is seldom this long
-RECENT = 30  # observations in which a change may still be taking shape
 
 
 class Rule:
@@ -29,9 +21,10 @@ class Rule:
 
     def __init__(self, watch: Watch, fit: Fit, fingerprint: str) -> None:
         self.watch, self.fit, self.fingerprint = watch, fit, fingerprint
-        self.index = fit.job.index
+        self.index, self.course = fit.job.index, fit.course
         self.last: Label = self.index[-1]
         self.defaults = model_for(fit.job.options).alerting
+        self._places: dict[Label, int] = {}
 
     @cached_property
     def slack(self) -> Any:
@@ -44,16 +37,15 @@ class Rule:
         shortest_regime = self.fit.job.options.min_length or 0
         return self._span(self.defaults.news_days, observations=max(24, 2 * shortest_regime))
 
-    @cached_property
-    def restless(self) -> bool:
-        """Whether the counts' history is full of near-changes, as where traffic drifts."""
-        fit = self.fit
-        settled = len(self.index) - RECENT
-        if not self.defaults.wary_of_bumps or settled < 1:
-            return False
-        told = sum(change.probability for change in fit.changes if change.at < settled)
-        untold = fit.start_probability[:settled].sum() - told
-        return bool(untold > NEAR_CHANGES * max(settled, 730))
+    def place(self, label: Label) -> int:
+        """The offset of the first observation from a date on."""
+        if label not in self._places:
+            self._places[label] = int(self.index.searchsorted(label))
+        return self._places[label]
+
+    def is_recent(self, label: Label, horizons: int = 1) -> bool:
+        """Whether a date is still news, or within so many times as long."""
+        return bool(label >= self.last - horizons * self.horizon)
 
     def count(self, first: Label, last: Label) -> int:
         """The number of observations from one date to another, both included."""
@@ -63,17 +55,20 @@ class Rule:
         """Whether a change is sure and has lasted. One page among many must be surer."""
         thresholds = self.watch.settings
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
-        small = min(bar.small, thresholds.min_size or bar.small)
-        plain = size(change) >= DRASTIC or change.probability >= BEYOND_DOUBT
-        if size(change) < small or (not plain and self.restless):
-            bar = PATIENT
         doubt = (1 - (thresholds.min_probability or bar.probability)) / pages
-        if size(change) < small * pages**SMALL_GROWTH:
-            doubt /= SMALL_PENALTY
+        if change.kind != "change":
+            return 1 - change.probability <= doubt
+        at, end = self.place(change.date), self.count(self.index[0], through)
+        if self.course is None or change.aspect == "pattern":
+            return 1 - change.probability <= doubt and end - at >= bar.observations
+        # The fit only proposes a step, and the level's course decides.
+        if 1 - change.probability > (doubt if thresholds.min_probability else 2 * doubt):
+            return False
+        if self.course.ordinary[at:end].sum() < bar.observations:
+            return False
+        share = min(SHARE, 0.75 * thresholds.min_size or SHARE)
         return (
-            1 - change.probability <= doubt
-            and size(change) >= small / 2
-            and self.count(change.date, through) >= bar.observations
+            1 - step_chance(self.course, at, end, change.sign, change.probability, share) <= doubt
         )
 
     def is_lasting(self, change: Tracked) -> bool:
@@ -101,8 +96,7 @@ class Rule:
 
 def size(change: Tracked) -> float:
     """How far a change moved: as a share of the earlier level for counts, else as a difference."""
-    step = abs(change.level_after - change.level_before)
-    return step / max(change.level_before, 1e-9) if _is_relative(change) else step
+    return abs(change.size if _is_relative(change) else change.level_after - change.level_before)
 
 
 def _is_relative(change: Tracked) -> bool:

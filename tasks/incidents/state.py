@@ -1,6 +1,7 @@
 """What the alerts remember from one night to the next."""
 
 import hashlib
+import math
 from dataclasses import dataclass, field
 from datetime import date as Date
 from datetime import datetime
@@ -48,6 +49,44 @@ class Tracked:
     aspect_after: float | None = None
     regressor: str | None = None
     period: Period | None = None
+    # Its life as an incident in traffic, from when it was confirmed.
+    kind: Literal["change", "outage", "slide"] = "change"
+    incident_id: str | None = None  # its own id, or that of the fall which it deepens
+    start_date: Label | None = None  # `date` as it was then
+    end_date: Label | None = None  # its last observation, once it has recovered
+    eased_on: Date | None = None
+    recovered_on: Date | None = None
+    return_date: Label | None = None  # the first observation of either,
+    return_level: float | None = None  # and the level then
+    size_error: float | None = None  # the standard deviation of the log of after over before
+    last_year: float | None = None  # after over before, in the same weeks a year earlier
+    holiday: str | None = None
+    lost: float | None = None
+    lost_low: float | None = None
+    lost_high: float | None = None
+
+    @property
+    def deepens(self) -> bool:
+        """Whether it is a later part of another incident."""
+        return self.incident_id not in (None, self.changepoint_id)
+
+    @property
+    def sign(self) -> int:
+        """1 for a rise, and -1 for a fall."""
+        return 1 if self.level_after > self.level_before else -1
+
+    @property
+    def size(self) -> float:
+        """The move as a share of the level before: -0.3 for a fall of 30%."""
+        return (self.level_after - self.level_before) / max(self.level_before, 1e-9)
+
+    @property
+    def size_interval(self) -> tuple[float, float] | None:
+        """The 90% interval of `size`, for an incident."""
+        if self.size_error is None:
+            return None
+        reach = math.exp(min(1.645 * self.size_error, 20))
+        return (1 + self.size) / reach - 1, (1 + self.size) * reach - 1
 
     @property
     def move(self) -> Move | None:

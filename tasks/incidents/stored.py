@@ -17,7 +17,7 @@ from regimewatch.tasks.incidents.state import Seen, State, Tracked
 # Stored as dates, and compared with a fit's index as timestamps.
 _LABELS = frozenset(
     ["date", "earliest", "latest", "prior_date", "missing_since", "covered_through", "last_date"]
-)
+) | {"start_date", "end_date", "return_date"}
 
 
 @contextmanager

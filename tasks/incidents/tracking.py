@@ -44,17 +44,19 @@ class Tracker:
         return [
             change
             for change in self.known
-            if change.status == "confirmed" and not self.baseline
+            if change.status == "confirmed" and not self.baseline and not self.rule.course
             if change.covered_through is not None and self._is_news(change.covered_through)
         ]
 
     def advance(self) -> list[Tracked]:
         """Update the known changes from the fit, and return those in it that are still news."""
-        found = [self._read(change) for change in self.rule.fit.changes]
-        matched = match(found, self.known, self.rule.slack) if found and self.known else {}
+        found = [self.read(change) for change in self.rule.fit.changes]
+        steps = [old for old in self.known if old.kind == "change"]
+        matched = match(found, steps, self.rule.slack) if found and steps else {}
         kept = {old.changepoint_id for old in matched.values()}
-        for old in self.known:
-            if old.changepoint_id not in kept and old.status != "retracted":
+        for old in steps:
+            is_incident = self.rule.course and (old.incident_id or old.status == "confirmed")
+            if old.changepoint_id not in kept and old.status != "retracted" and not is_incident:
                 self._doubt(old)
         current = [
             self._update(matched[i], new) if i in matched else self._admit(new)
@@ -80,7 +82,8 @@ class Tracker:
         """The date that a change's age counts from. A slight one's date can be years off."""
         return change.latest if self.rule.defaults.slow_evidence else change.date
 
-    def _read(self, change: Change) -> Tracked:
+    def read(self, change: Change) -> Tracked:
+        """A change of tonight's fit, not yet with an identity."""
         watch, index = self.rule.watch, self.rule.index
         return Tracked(
             changepoint_id="",
@@ -114,10 +117,12 @@ class Tracker:
             return "provisional"
         ripening = self.rule.horizon / (1 if self.rule.defaults.slow_evidence else 6)
         young = self._age(change) >= self.previous - ripening
-        settled = self.rule.confirms(change, through=self.previous)
-        return "provisional" if young and not settled else "baseline"
+        unsettled = young and not self.rule.confirms(change, through=self.previous)
+        return "provisional" if unsettled else "baseline"
 
     def _update(self, old: Tracked, new: Tracked) -> Tracked:
+        if old.incident_id and abs(new.date - old.start_date) > self.rule.slack:
+            return old  # an incident keeps to what its owner was told
         for name in _FITTED:
             setattr(old, name, getattr(new, name))
         old.missing_since = None

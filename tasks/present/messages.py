@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from datetime import date as Date
@@ -13,8 +13,9 @@ from regimewatch.models.aspects import Move
 from regimewatch.tasks.incidents.events import Event
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.state import Tracked, identifier
-from regimewatch.tasks.present import wording
+from regimewatch.tasks.present import incidents, wording
 
+BEGINNINGS = ("change", "outage", "slide")  # the kinds of alert that announce something new
 SEPARATE = 3  # more pieces of news than this become a digest
 DIGEST_LINES = 15
 PAGE_LINES = 5
@@ -47,7 +48,7 @@ class Message:
     def body(self) -> str:
         """The text as it is sent, with the ids that the reader may need."""
         footer = f"Regimewatch message {self.message_id}."
-        if self.chart and (first := self.alerts[0]).kind == "change" and first.change:
+        if self.chart and (first := self.alerts[0]).kind in BEGINNINGS and first.change:
             footer += f" To mark the change as known: regimewatch ack {first.change.changepoint_id}"
         return f"{self.text}\n\n{footer}"
 
@@ -84,11 +85,7 @@ def inert(text: str, limit: int = 120) -> str:
 def _event(event: Event, as_of: Date) -> _News:
     # The pages that gained or lost the most come first.
     changes = sorted(event.changes, key=lambda c: -abs(c.level_after - c.level_before))
-    alerts = [
-        Alert(event.kind, change.watch, copy(change))
-        for change in changes
-        if event.kind == "retraction" or change.announced_on == as_of
-    ]
+    alerts = list(_alerts(event, changes, as_of))
     first, pages = changes[0], len({change.watch for change in changes})
     subject = inert(first.watch)
     if pages > 1:
@@ -96,13 +93,17 @@ def _event(event: Event, as_of: Date) -> _News:
     date = wording.day(median_low(change.date for change in changes))
     if event.kind == "retraction":
         summary = (
-            f"The change in {subject} around {date}, announced on "
+            f"The {first.kind} in {subject} around {date}, announced on "
             f"{wording.day(first.announced_on)}, is withdrawn: the data no longer supports it."
         )
-        return _News(f"Withdrawn: the change in {subject}", summary, alerts, chart=first.watch)
+        return _News(
+            f"Withdrawn: the {first.kind} in {subject}", summary, alerts, chart=first.watch
+        )
+    if event.kind == "recovery":
+        return _recovery(event, changes, subject, alerts)
 
     title, summary = _headline(subject, first), _sentence(first)
-    details = _means(first)
+    details = incidents.remarks(first, event.earlier) + _means(first)
     if pages > 1:
         typical = sorted(changes, key=_ratio)[len(changes) // 2]
         title = _headline(subject, typical)
@@ -110,6 +111,31 @@ def _event(event: Event, as_of: Date) -> _News:
         details = _listed([_sentence(change) for change in changes[:PAGE_LINES]], len(changes))
     if event.likely:
         summary += f" Other pages that seem to be moving the same way: {event.likely:,}."
+    return _News(title, summary, alerts, details, first.watch)
+
+
+def _alerts(event: Event, changes: Sequence[Tracked], as_of: Date) -> Iterator[Alert]:
+    if event.kind != "change":
+        yield from (Alert(event.kind, change.watch, copy(change)) for change in changes)
+        return
+    new = [change for change in changes if change.announced_on == as_of]
+    yield from (Alert(change.kind, change.watch, copy(change)) for change in new)
+    # Data that arrives late may bring an incident and its end together.
+    yield from (Alert("recovery", c.watch, copy(c)) for c in new if c.end_date is not None)
+
+
+def _recovery(event: Event, changes: list[Tracked], subject: str, alerts: list[Alert]) -> _News:
+    first = changes[0]
+    title, details = incidents.return_headline(subject, first), []
+    summary = incidents.return_sentence(subject, first, event.earlier)
+    if len({change.watch for change in changes}) > 1:
+        title = title.replace(f"{subject} has", f"{subject} have")
+        title = title.replace(f"{subject} is", f"{subject} are")
+        summary = f"{title} from {incidents.name(first)}."
+        lines = [incidents.return_sentence(inert(c.watch), c) for c in changes[:PAGE_LINES]]
+        details = _listed(lines, len(changes))
+    if event.left:
+        summary += f" Pages that have not come back yet: {event.left:,}."
     return _News(title, summary, alerts, details, first.watch)
 
 
@@ -151,11 +177,15 @@ def _move(c: Tracked) -> Move | None:
 
 
 def _headline(subject: str, change: Tracked) -> str:
+    if change.kind != "change":
+        return incidents.headline(subject, change)
     levels = change.level_before, change.level_after
     return wording.headline(subject, change.model, *levels, _move(change))
 
 
 def _sentence(c: Tracked) -> str:
+    if c.kind != "change":
+        return incidents.sentence(inert(c.watch), c)
     levels, dates = (c.level_before, c.level_after), (c.date, c.earliest, c.latest)
     return wording.sentence(
         inert(c.watch), c.model, *levels, *dates, c.probability, _move(c), c.period

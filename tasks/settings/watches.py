@@ -20,6 +20,7 @@ class WatchSettings(Thresholds, Options):  # type: ignore[misc]  # mypy cannot s
     start: date | None = None
     end: date | None = None
     breaks: tuple[StrictInt | date, ...] | None = None  # narrower than in Python
+    countries: str | tuple[str, ...] | None = None
 
     @cached_property
     def options(self) -> Options:

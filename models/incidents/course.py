@@ -1,0 +1,196 @@
+"""A series less its cycles: its level over any span, and how far that lies from the expected."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+
+from regimewatch.models.job import Floats, Job
+from regimewatch.models.traffic.holidays import holidays_over
+from regimewatch.models.traffic.known import CLOSED, days_of
+from regimewatch.models.traffic.scale import unit_of
+
+SHARE = 0.15  # a level that is less than this below another is the same level
+USUAL_WEEKS, LONG_WEEKS = 4, 12  # from which a level is taken, and remembered
+FEWEST = 25  # counts in a week. A sparser series has longer weeks
+YEAR = 364  # days: the same weekday
+INTERVAL = 1.645  # standard deviations to each side, for 90%
+
+
+class Departure(NamedTuple):
+    """How far a span's level lies beyond what was expected of it, in logs and in one direction."""
+
+    distance: float
+    spread: float  # the standard deviation of such distances in this series' past
+
+    def chance(self, share: float = SHARE, sure: float = 1.0) -> float:
+        """The probability that the level lies more than `share` beyond.
+
+        With a probability of `sure` the move is a step. If it is only drift, half of it lasts.
+        """
+        needed = -math.log1p(-share)
+        step, drift = (
+            math.erfc((needed - lasting) / self.spread / math.sqrt(2)) / 2
+            for lasting in (self.distance, self.distance / 2)
+        )
+        return sure * step + (1 - sure) * drift
+
+
+class Course:
+    """Spans run from one offset up to, but not including, another. A sign of -1 is a fall."""
+
+    def __init__(self, job: Job, shape: Floats) -> None:
+        """`shape` is what each observation would be at a level of 1."""
+        self.job, self.size, self.unit = job, len(job.y), unit_of(job.y)
+        self.counts, self.exposure = job.y / self.unit, shape / self.unit
+        self.is_open = shape > CLOSED * shape.mean()
+        self.rate = job.y / np.maximum(shape, CLOSED * shape.mean() + 1e-12)
+        days = job.spacing.days if job.spacing else 1
+        week = round(1 / days) if days < 1 / 7 else 7 if days < 5 else 2 if days < 20 else 1
+        sparse = min(FEWEST / (self.counts.mean() + 1e-9), self.size / LONG_WEEKS)
+        self.week = max(week, int(sparse))  # in observations; for hourly rows, a day
+        self.least = 0.5 / (self.exposure.mean() * self.week + 1e-12)  # a level too low to see
+        self._levels: dict[tuple[int, int], float] = {}
+
+    @cached_property
+    def ordinary(self) -> NDArray[np.bool_]:
+        """The observations that speak for the level: not those of closed days or holidays."""
+        countries = self.job.options.countries
+        if not countries or self.job.spacing is None or self.job.spacing.days > 1:
+            return self.is_open
+        return self.is_open & ~holidays_over(self.days, countries).among(self.days)
+
+    @cached_property
+    def days(self) -> NDArray[np.datetime64]:
+        """Each observation's day, in a dated series."""
+        return days_of(self.job)
+
+    def level(self, start: int, end: int) -> float:
+        """The mean rate, with spikes and dips drawn in towards the median. NaN if none is known."""
+        span = max(start, 0), max(min(end, self.size), 0)
+        if span not in self._levels:
+            kept = self.ordinary[slice(*span)]
+            if not kept.any():
+                kept = self.is_open[slice(*span)]
+            self._levels[span] = _tamed_mean(
+                self.rate[slice(*span)][kept], self.exposure[slice(*span)][kept]
+            )
+        return self._levels[span]
+
+    def before(self, at: int, floor: int = 0) -> float:
+        """The usual level before an observation, from none earlier than `floor`."""
+        return self.level(max(at - USUAL_WEEKS * self.week, floor), at)
+
+    def after(self, at: int, end: int) -> float:
+        """The usual level from an observation on, from none as late as `end`."""
+        return self.level(at, min(at + USUAL_WEEKS * self.week, end))
+
+    def expected(self, at: int, sign: int, floor: int = 0) -> float:
+        """The last weeks' level or the last months', whichever a move has least far to go from.
+
+        So a burst that passes is no fall, and a dip that passes is no rise.
+        """
+        starts = (max(at - weeks * self.week, floor) for weeks in (2, LONG_WEEKS))
+        return sign * max(sign * self.level(start, at) for start in starts)
+
+    def distance(self, level: float, expected: float, sign: int) -> float:
+        """How far `level` lies beyond `expected`, in logs."""
+        return sign * math.log((level + self.least) / (expected + self.least))
+
+    def departure(self, at: int, span: tuple[int, int], sign: int, expected: float) -> Departure:
+        """The level over `span` against the one that was `expected` at `at`.
+
+        What the same weeks did last year was to be expected too, if it was plain and then passed.
+        """
+        level = self.level(*span)
+        distance = self.distance(level, expected, sign)
+        if not distance > 0:
+            return Departure(-math.inf, 1.0)
+        spread = self.spread(at, span[1] - at, level)
+        if (seasonal := self._season(at, span, sign)) > max(SHARE, 1.5 * spread):
+            distance -= seasonal
+        return Departure(distance, spread)
+
+    def same_weeks_last_year(self, at: int, span: tuple[int, int]) -> float | None:
+        """The span's level a year earlier, as a multiple of that before it, if that is known."""
+        if not (earlier := self._year_before(at, span)) or not self.before(earlier[0]) > 0:
+            return None
+        ratio = self.level(earlier[1], earlier[2] + 1) / self.before(earlier[0])
+        return None if math.isnan(ratio) else ratio
+
+    def _year_before(self, at: int, span: tuple[int, int]) -> tuple[int, int, int] | None:
+        """The offsets of `at` and of the span's first and last observation, a year earlier."""
+        if (spacing := self.job.spacing) is None:
+            return None
+        edges = self.days[[at, span[0], span[1] - 1]] - YEAR - int(spacing.days / 2)
+        then, start, last = self.days.searchsorted(edges).tolist()
+        gap = int((self.days[start] - edges[1]).astype(int)) > spacing.days + 7
+        return None if gap or then < 2 * self.week else (then, start, last)
+
+    def _season(self, at: int, span: tuple[int, int], sign: int) -> float:
+        """How far the same span moved a year earlier, in logs, if it later came back. Else 0."""
+        if not (earlier := self._year_before(at, span)):
+            return 0.0
+        then, start, last = earlier
+        usual, late = self.before(then), self.week // 2  # a season may come some days later
+        moved = max(
+            self.distance(self.level(start + lag, last + 1 + lag), usual, sign) for lag in (0, late)
+        )
+        later = np.linspace(last + 1, at, 5).astype(int)[1:].tolist()
+        passed = any(self.distance(self.before(end), usual, sign) < moved / 2 for end in later)
+        return moved if moved > 0 and passed else 0.0
+
+    def spread(self, at: int, length: int, level: float) -> float:
+        """How far chance takes the level of so many observations from that of the weeks before.
+
+        It is measured on the year before `at`, and so includes the series' drift.
+        """
+        usual, first = USUAL_WEEKS * self.week, max(at - 57 * self.week, 0)
+        length = min(length, 3 * self.week)
+        rate = self.rate[first:at][self.ordinary[first:at]]
+        if rate.sum() * self.exposure.mean() > 10 * len(rate):  # few counts have a median of 0
+            rate = median_filter(rate, 2 * (self.week // 3) + 1, mode="mirror")
+        sums = np.concatenate([[0.0], np.cumsum(rate)])
+        measured = 0.0
+        if len(rate) > usual + length:
+            old, middle, new = sums[: -usual - length], sums[usual:-length], sums[usual + length :]
+            means = np.stack([(new - middle) / length, (middle - old) / usual]) + self.least
+            measured = 1.48 * _median(np.abs(np.log(means[0] / means[1])))
+        counting = 1 / (level * self.exposure.mean() * length + 1)
+        return math.sqrt(max(measured**2, self.noise(at) ** 2 * (1 / length + 1 / usual), counting))
+
+    def noise(self, at: int) -> float:
+        """The standard deviation of one observation's log, in the months before `at`."""
+        recent = slice(max(at - LONG_WEEKS * self.week, 0), at)
+        rate = self.rate[recent][self.ordinary[recent]]
+        steps = np.abs(np.diff(np.log(rate + 2 * self.week * self.least)))
+        return max(1.05 * _median(steps), 0.01) if len(steps) else math.inf
+
+    def holiday(self, start: int, end: int) -> str | None:
+        """A holiday in or just beside a span. With no countries, only the year's end is known."""
+        if self.job.spacing is None or self.job.spacing.days > 1:
+            return None
+        first, last = self.days[start] - 1, self.days[end - 1] + 1
+        if countries := self.job.options.countries:
+            return holidays_over(self.days, countries).first_within(first, last)
+        new_year = (first.astype("M8[Y]") + 1).astype("M8[D]")
+        return "Christmas and the New Year" if new_year - 8 <= last else None
+
+
+def _tamed_mean(rate: Floats, exposure: Floats) -> float:
+    if not len(rate):
+        return math.nan
+    median, total = _median(rate), float(exposure.sum())
+    one = len(rate) / total  # the rate of a single count
+    # A quarter of the median, and what chance adds to few counts, whose median may be 0.
+    reach = median / 4 + 3 * math.sqrt(one * min(rate @ exposure / total, median + one))
+    return float(np.minimum(np.maximum(rate, median - reach), median + reach) @ exposure) / total
+
+
+def _median(values: Floats) -> float:
+    """Several times quicker than NumPy's on a few values."""
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

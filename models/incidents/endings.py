@@ -1,0 +1,165 @@
+"""How incidents end: wholly, partly, or by never having happened. And what is part of one."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from regimewatch.models.incidents.course import SHARE, Course
+from regimewatch.models.incidents.onsets import (
+    OUT,
+    RECENT_WEEKS,
+    SLID,
+    STEP_WEEKS,
+    Kind,
+    Onset,
+    slide,
+)
+from regimewatch.models.job import Floats
+
+WHOLLY, PARTLY = 3 / 4, 1 / 3  # of the loss, regained
+# Weeks after which the level that an incident left is simply the usual one, by its sign.
+LONGEST = {-1: 52, 1: 6}
+
+
+class Known(NamedTuple):
+    """An incident that began at `at`, and showed in the observations up to `end`."""
+
+    kind: Kind
+    sign: int
+    at: int
+    end: int
+
+    def shown_by(self, course: Course) -> tuple[int, int]:
+        """The span whose level made it an incident."""
+        if self.kind == "slide" or self.end - self.at > 2 * STEP_WEEKS * course.week:
+            return max(self.end - RECENT_WEEKS * course.week, self.at), self.end
+        return self.at, min(self.end, self.at + STEP_WEEKS * course.week)
+
+    def lapses(self, course: Course) -> int:
+        """The offset from which it is followed no more."""
+        return max(self.at + LONGEST[self.sign] * course.week, self.end + course.week)
+
+
+class Return(NamedTuple):
+    """A move back to the level before an incident."""
+
+    at: int  # its first observation
+    end: int  # of the observations that show it
+    level: float
+
+
+def never_happened(course: Course, known: Known) -> bool:
+    """Whether the observations that showed it, as they stand now, are as usual."""
+    usual = course.expected(known.at, known.sign)
+    spans = known.shown_by(course), (known.at, known.at + 1)
+    levels = (course.level(*span) for span in spans[: 1 + (known.kind == "outage")])
+    return all(course.distance(level, usual, known.sign) < SHARE / 3 for level in levels)
+
+
+def recovery(course: Course, known: Known) -> Return | None:
+    """The first stretch in which the level is back, and for longer than chance would have it."""
+    usual, moved = course.before(known.at), course.level(*known.shown_by(course))
+    ratio = np.exp(-abs(course.distance(moved, usual, 1)))
+    bar = usual * (1 - (1 - WHOLLY) * (1 - ratio)) ** -known.sign
+    values = _capped(course, known, usual)
+    length = max(course.week // 3, 1)
+    if not _beyond(values, length, bar, known).any():
+        return None
+    if known.kind != "outage":
+        spread = course.spread(known.at, course.week, usual)
+        plain = known.kind == "change" and 4 * spread < -np.log(ratio)
+        length = course.week * (1 if plain else 2)
+    back = np.flatnonzero(_beyond(values, length, bar, known))
+    return _dated(course, known, values[: back[0] + length], moved, length) if len(back) else None
+
+
+def easing(course: Course, known: Known) -> Return | None:
+    """The first weeks that have plainly regained a good part of a fall's worst loss."""
+    length, usual = RECENT_WEEKS * course.week, course.before(known.at)
+    if known.sign > 0 or course.size < known.at + length:
+        return None
+    values = _capped(course, known, usual)
+    means = _means(values, length)
+    worst = np.minimum(np.minimum.accumulate(means), course.level(*known.shown_by(course)))
+    # A level that is still on its way up may yet come back wholly.
+    eased = (means - worst > PARTLY * (usual - worst)) & (means > worst * np.exp(2 * SHARE))
+    eased &= _means(values, course.week)[length - course.week :] < means * np.exp(SHARE / 3)
+    eased[: max(known.end - known.at - length + 1, 0)] = False
+    if not eased.any():
+        return None
+    eased &= means > worst * np.exp(3 * course.spread(known.at, length, usual))
+    if not eased.any():
+        return None
+    first = int(eased.argmax())
+    return _dated(course, known, values[: first + length], float(worst[first]), length)
+
+
+def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int) -> bool:
+    """Whether what begins at `at`, in the same direction, is another reading of `known`."""
+    week = course.week
+    if kind != "outage":
+        last = (ended or known.end + week // 2) if known.kind == "outage" else known.end
+        return known.at - week <= at < last
+    if known.kind == "outage":  # one good period does not make two of it
+        return known.at - 1 <= at < (ended or known.end + week)
+    was_out = course.level(*known.shown_by(course)) < 2 * OUT * course.before(known.at)
+    return was_out and known.at - week <= at < known.end
+
+
+def undoes(course: Course, known: Known, ended: int | None, at: int) -> bool:
+    """Whether a step the other way, at `at`, goes no further than back from `known`."""
+    if at >= min(known.lapses(course), (ended or course.size) + 2 * course.week):
+        return False
+    level = course.level(at, at + STEP_WEEKS * course.week)
+    return course.distance(level, course.before(known.at), -known.sign) < 1.5 * SHARE
+
+
+def next_slide(
+    course: Course, end: int, falls: Iterable[tuple[Known, int | None, bool]], least: float = 0
+) -> Onset | None:
+    """A slide that the earlier `falls`, with their ends and whether they were told, leave over.
+
+    One that was told is expected to go on, and is news again only when it has halved again.
+    """
+    floor, share = 0, max(SLID, least)
+    for known, ended, told in falls:
+        if ended is None:
+            floor = max(floor, known.shown_by(course)[0])
+            if told and known.kind == "slide" and end < known.end + 26 * course.week:
+                share = max(share, 0.5)
+        elif ended - known.at > course.week:
+            floor = max(floor, ended)
+    return slide(course, end, floor, min(share, 0.99))
+
+
+def _capped(course: Course, known: Known, usual: float) -> Floats:
+    """The rates since it began, so capped that a burst cannot stand in for the days around it."""
+    span = slice(known.at, known.lapses(course))
+    reach = usual * min(course.noise(known.at), 1) + 3 * np.sqrt(usual / course.exposure.mean())
+    values = known.sign * np.maximum(known.sign * course.rate[span], known.sign * usual - reach)
+    # A closed day or a holiday takes the last ordinary day's value.
+    known_days = course.is_open[span] if known.kind == "outage" else course.ordinary[span]
+    capped: Floats = values[np.maximum.accumulate(np.arange(len(values)) * known_days)]
+    return capped
+
+
+def _means(values: Floats, length: int) -> Floats:
+    sums = np.concatenate([[0.0], np.cumsum(values)])
+    return (sums[length:] - sums[:-length]) / length
+
+
+def _beyond(values: Floats, length: int, bar: float, known: Known) -> Floats:
+    """For each stretch that ends after the incident showed, whether it is back past the bar."""
+    back = known.sign * (bar - _means(values, length)) >= 0
+    back[: max(known.end - known.at - length + 1, 1)] = False
+    return back
+
+
+def _dated(course: Course, known: Known, values: Floats, moved: float, length: int) -> Return:
+    """From where the values lie nearer to their last level than to the one that had `moved`."""
+    gain = known.sign * ((moved + values[-length:].mean()) / 2 - values)
+    first = max(known.end - known.at - length, 1)
+    at, end = known.at + len(values), known.at + len(values)
+    at -= 1 + int(np.cumsum(gain[first:][::-1]).argmax())
+    return Return(at, end, course.level(max(at, end - length), end))

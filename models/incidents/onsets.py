@@ -1,0 +1,165 @@
+"""How incidents begin: as a step, an outage or a slide."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import betainc
+
+from regimewatch.models.incidents.course import (
+    LONG_WEEKS,
+    SHARE,
+    USUAL_WEEKS,
+    YEAR,
+    Course,
+    Departure,
+)
+
+Kind = Literal["change", "outage", "slide"]
+
+STEP_WEEKS = 2  # a step shows in full within these. What takes longer is a slide
+OUT = 0.15  # the share of the expected, under which a period is out
+OUTAGE_ODDS = 3e-4  # of an outage in any one period, a priori
+HABIT = 3  # earlier runs as deep in the last months, which make one more no news
+SLID = 0.25  # the share that a slide must have lost
+SLIDE_WEEKS = (9, 13, 18)  # since the level that it is measured from
+RECENT_WEEKS = 3  # whose level it is measured by
+
+
+class Onset(NamedTuple):
+    """An incident as it first shows. Its dates are offsets."""
+
+    kind: Kind
+    at: int
+    earliest: int  # with `latest`, the 90% interval
+    latest: int
+    end: int  # of the observations that show it
+    probability: float
+    before: float
+    after: float
+
+
+def step_chance(
+    course: Course,
+    at: int,
+    end: int,
+    sign: int,
+    sure: float,
+    share: float = SHARE,
+) -> float:
+    """The probability that a step which the fit is so `sure` of took the level `share` away."""
+    end = min(end, at + STEP_WEEKS * course.week)
+    expected = course.expected(at, sign)
+    # It must hold to the end: a few odd days that are over are no step.
+    latest = course.level(max(end - max(course.week // 3, 1), at), end)
+    if not course.distance(latest, expected, sign) >= share:
+        return 0.0
+    return course.departure(at, (at, end), sign, expected).chance(share, sure)
+
+
+def outages(course: Course, since: int = 0) -> Iterator[Onset]:
+    """The runs of periods with next to nothing that last until `since` or later."""
+    month = USUAL_WEEKS * course.week
+    first = max(since - 2 * month, 0)
+    places = first + np.flatnonzero(course.is_open[first:])
+    rate = course.rate[places]
+    # A first sieve: far under the highest of the month before.
+    if not len(rate) or rate[places >= since].min(initial=np.inf) > OUT * rate.max():
+        return
+    sums = np.concatenate([[0.0], np.cumsum(rate)])
+    order = np.arange(len(rate))
+    low = rate * np.clip(order, 1, month) <= 1.5 * OUT * (sums[:-1] - sums[(order - month).clip(0)])
+    done = 0
+    for start in np.flatnonzero(low & (np.append(0.0, rate[:-1]) > rate)).tolist():
+        at = int(places[start])
+        if start < done or at < max(2 * course.week, 4):
+            continue
+        if places[min(start + month, len(places) - 1)] < since and rate[start + month] > 0:
+            continue
+        expected = course.expected(at, -1)
+        done = start + int(np.append(rate[start:] < OUT * expected, False).argmin())
+        if done > start and places[done - 1] >= since:
+            end = int(places[done - 1]) + 1
+            if (sure := _outage_chance(course, at, end, expected)) > 0.5:
+                after = course.level(at, end)
+                yield Onset("outage", at, at, at, end, sure, course.before(at), after)
+
+
+def _outage_chance(course: Course, at: int, end: int, expected: float) -> float:
+    """Against the chance of so little from negative binomial noise, unless it is a habit."""
+    run = at + np.flatnonzero(course.is_open[at:end])
+    size = 1 / max(course.noise(at), 0.1) ** 2
+    means = expected * course.exposure[run]
+    chance = np.prod(betainc(size, course.counts[run] + 1, size / (size + means)))
+    sure = OUTAGE_ODDS / (OUTAGE_ODDS + float(chance))
+    if not sure > 0.5:
+        return 0.0
+    as_low = min(3 * (course.level(at, end) + course.least), OUT * expected)
+    recent = slice(max(at - LONG_WEEKS * course.week, 0), at)
+    earlier = course.rate[recent][course.is_open[recent]] <= as_low
+    lengths = np.diff(np.flatnonzero(np.diff(earlier, prepend=False, append=False)))[::2]
+    if len(lengths) >= HABIT and len(run) <= 2 * np.sort(lengths)[-HABIT]:
+        return 0.0
+    return 0.0 if _out_last_year(course, at, end) else sure
+
+
+def _out_last_year(course: Course, at: int, end: int) -> bool:
+    """Whether each day was nearly out a year earlier too, by its weekday or its date."""
+    if course.job.spacing is None or course.days[at] - YEAR - 2 <= course.days[0]:
+        return False
+    first, last = (course.days.searchsorted(course.days[at:end] - YEAR + lag) for lag in (-2, 1))
+    usual = course.expected(int(first[0]), -1)
+    lowest = (course.rate[a:b].min(initial=np.inf) for a, b in zip(first, last, strict=True))
+    # Sparse counts have days with none in any year.
+    return usual > 20 * course.week * course.least and all(low < 2 * OUT * usual for low in lowest)
+
+
+def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onset | None:
+    """A fall that has built up over the months before `end`, counted from `floor` at most."""
+    week = course.week
+    recent = end - RECENT_WEEKS * week, end
+    if (earliest := floor + RECENT_WEEKS * week) > recent[0] or end < LONG_WEEKS * week:
+        return None
+    needed, level = -math.log1p(-share), course.level(*recent)
+    best, since = Departure(-math.inf, 1.0), 0
+    for at in {max(end - weeks * week, earliest) for weeks in SLIDE_WEEKS}:
+        expected = course.before(at, floor)
+        if course.distance(level, expected, -1) > needed:
+            months = course.level(max(at - (LONG_WEEKS + USUAL_WEEKS) * week, floor), at)
+            expected = min(expected, months)
+            found = course.departure(at, recent, -1, expected)
+            holds = course.distance(course.level(end - week, end), expected, -1) > needed
+            if holds and found.chance(share) > best.chance(share):
+                best, since = found, at
+    if best.chance(share) <= 0.5:
+        return None
+    first = max(since - 2 * USUAL_WEEKS * week, floor)
+    at, earliest, latest, length = _ramp(course, first, end)
+    before, after = course.before(at, floor), course.level(max(end - 2 * week, at), end)
+    if course.distance(level, course.expected(at, -1), -1) < SHARE or not after < before:
+        return None
+    kind: Kind = "slide" if length > STEP_WEEKS * week else "change"
+    return Onset(kind, at, earliest, latest, end, best.chance(share), before, after)
+
+
+def _ramp(course: Course, first: int, end: int) -> tuple[int, int, int, int]:
+    """The start, its 90% interval and the length of the falling ramp that best fits a span."""
+    stride = max(course.week // 7, 1)
+    middles = np.arange(first, end, stride)
+    half = max(course.week // 3, 1)
+    logs = np.log([course.level(at - half, at + half + 1) + course.least for at in middles])
+    seen = ~np.isnan(logs)
+    time, logs = middles[seen], logs[seen] - logs[seen].mean()
+    starts = time[(time >= first + course.week) & (time <= end - course.week)]
+    lengths = np.ceil(course.week * np.array([0.1, 1, 2, 3, 4, 6, 8, 11, 15, 26]))
+    ramps = np.clip((time - starts[:, None, None] + 1) / lengths[:, None], 0, 1)
+    ramps -= ramps.mean(axis=2, keepdims=True)
+    explained = np.minimum(ramps @ logs, 0) ** 2 / (np.sum(ramps**2, axis=2) + 1e-9)
+    # The errors persist, so that there is about one independent value in a week.
+    left = (logs @ logs - explained.max()) / len(logs) + 1e-6
+    weight = np.exp((explained - explained.max()) / (2 * left * course.week / stride))
+    by_start = np.cumsum(weight.sum(axis=1)) / weight.sum()
+    earliest, at, latest = starts[by_start.searchsorted([0.05, 0.5, 0.95])].tolist()
+    length = lengths[np.cumsum(weight.sum(axis=0)).searchsorted(weight.sum() / 2)]
+    return at, earliest, latest, int(min(length, end - at))

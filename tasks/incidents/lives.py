@@ -1,0 +1,209 @@
+"""The lives of one watch's incidents: each begins, may deepen or ease, and may recover."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from regimewatch.models.fit import Change
+from regimewatch.models.incidents import endings, onsets
+from regimewatch.models.incidents.cost import cost
+from regimewatch.models.incidents.course import SHARE, Course
+from regimewatch.models.incidents.endings import Known
+from regimewatch.models.incidents.onsets import STEP_WEEKS, Onset
+from regimewatch.tasks.incidents.state import Tracked, identifier
+from regimewatch.tasks.incidents.tracking import Tracker
+
+
+@dataclass
+class Turns:
+    """What tonight's data did to incidents that were open."""
+
+    ended: list[Tracked] = field(default_factory=list)
+    eased: list[Tracked] = field(default_factory=list)
+    withdrawn: list[Tracked] = field(default_factory=list)
+
+
+class Lives:
+    """A tracked change becomes an incident when it is confirmed. From then on the data decides
+    its fate, and not the fit, which forgets a fall that has passed."""
+
+    def __init__(self, tracker: Tracker, course: Course, ends_whole: bool = True) -> None:
+        self.tracker, self.rule, self.course = tracker, tracker.rule, course
+        self.fresh = self.rule.count(self.rule.index[0], tracker.previous)  # the first new offset
+        self.last_start = course.size - (1 if ends_whole else 2)  # of an outage
+        self.incidents = [c for c in tracker.known if c.incident_id and c.status != "retracted"]
+
+    def follow(self, turns: Turns) -> None:
+        """Carry the open incidents over the night, and add to `turns` what is news of them."""
+        for change in self.tracker.known:
+            if change.status == "confirmed" and not change.incident_id:  # by an earlier release
+                self.open(change)
+        # What the last night could have seen is no news, or after a baseline none at all.
+        seen = self.fresh - (0 if self.tracker.baseline else 2 * self.course.week)
+        own = Turns()
+        for change in list(self.incidents):
+            self._follow(change, own, seen)
+        # A fall's recovery speaks for those that deepened it, and theirs for its partial one.
+        heard = {c.changepoint_id for c in own.ended if c.event_id}
+        turns.ended += [c for c in own.ended if not c.deepens or c.incident_id not in heard]
+        told = {change.incident_id for change in own.ended}
+        turns.eased += [change for change in own.eased if change.incident_id not in told]
+        turns.withdrawn += own.withdrawn
+
+    def candidates(self, steps: Sequence[Tracked]) -> list[Tracked]:
+        """Those of the fit's recent `steps` that no incident accounts for, outages, and a slide."""
+        if self.tracker.baseline:
+            self._seed(steps)
+        out = list(self._outages())
+        # A collapse is a step too. The outage tells it.
+        starts = [change.date - self.rule.slack for change in out if self._passes(change)]
+        steps = [step for step in steps if not starts or step.date < starts[0]]
+        found = out + [s for s in steps if s.status != "baseline" and self._is_own_news(s)]
+        return found if any(map(self._passes, found)) else found + self._slides()
+
+    def open(self, change: Tracked, through: int | None = None) -> None:
+        """Make an incident of a change, or a part of the open fall that it deepens."""
+        course, at = self.course, self.rule.place(change.date)
+        if not any(change is other for other in self.tracker.known):
+            self.tracker.known.append(change)
+        shown = self.rule.last if through is None else self.rule.index[through - 1]
+        change.start_date, change.covered_through = change.date, change.covered_through or shown
+        earlier = [
+            other.incident_id
+            for other in self.incidents
+            if other.direction == change.direction == "down" and self._is_open(other)
+            if "outage" not in (other.kind, change.kind) and other.start_date < change.date
+        ]
+        change.incident_id = earlier[-1] if earlier else change.changepoint_id
+        self.incidents.append(change)
+        if at < course.size:
+            known = self._known(change)
+            span = known.shown_by(course)
+            change.size_error = course.spread(at, span[1] - at, change.level_after)
+            change.last_year = course.same_weeks_last_year(at, span)
+            change.holiday = None if change.kind == "slide" else course.holiday(*span)
+            self._follow(change, Turns(), seen=0)
+
+    def _follow(self, change: Tracked, turns: Turns, seen: int) -> None:
+        course = self.course
+        if change.end_date is not None and not self.rule.is_recent(change.end_date):
+            return
+        known = self._known(change)
+        if not 0 < known.at < known.end or self.fresh > known.lapses(course):
+            return
+        if change.aspect == "pattern" and abs(change.size) < SHARE:
+            return  # its level has nowhere to come back from
+        if endings.never_happened(course, known):
+            change.status, change.retracted_on = "retracted", self.tracker.as_of
+            self.incidents.remove(change)
+            turns.withdrawn += [] if self.tracker.baseline else [change]
+            return
+        if change.end_date is not None:
+            return
+        back = endings.recovery(course, known)
+        if back:
+            change.end_date, change.recovered_on = self.rule.index[back.at - 1], self.tracker.as_of
+            turns.ended += [change] if back.end > seen else []
+        elif not change.eased_on and not change.deepens and (back := endings.easing(course, known)):
+            change.eased_on = self.tracker.as_of
+            turns.eased += [change] if back.end > seen and not self._has_returned(change) else []
+        if back:
+            change.return_date, change.return_level = self.rule.index[back.at], back.level
+        end = back.at if back and change.end_date is not None else course.size
+        change.lost, change.lost_low, change.lost_high = cost(course, known.at, end)
+
+    def _has_returned(self, change: Tracked) -> bool:
+        """Whether a part of the incident has ended, which was told as its partial recovery."""
+        parts = (other for other in self.incidents if other.incident_id == change.incident_id)
+        return any(part.end_date is not None and part.announced_on for part in parts)
+
+    def _seed(self, steps: Sequence[Tracked]) -> None:
+        """On a baseline night, open in silence what the last night's data already showed."""
+        course, fresh = self.course, self.fresh
+        for change in steps:  # one that was pending under other rules is no news now
+            if change.status == "provisional" and self.rule.confirms(change, self.tracker.previous):
+                change.status = "baseline"
+        past = onsets.outages(course, max(fresh - course.week, 0))
+        found = [self._read(onset) for onset in past if onset.at < fresh - 2]
+        found += [
+            change
+            for change in self.tracker.known
+            if change.status == "baseline" and not change.incident_id
+            if self.rule.is_recent(change.date)
+        ]
+        for change in found:
+            if not self._is_covered(change) and self.rule.confirms(change, self.tracker.previous):
+                change.status = "baseline"
+                shown = self.rule.place(change.date) + STEP_WEEKS * course.week
+                self.open(change, min(fresh, shown))
+        for change in filter(self._passes, self._slides(fresh)):
+            change.status = "baseline"
+            self.open(change, fresh)
+
+    def _outages(self) -> Iterator[Tracked]:
+        if self.fresh == self.course.size and self.tracker.baseline:
+            return
+        for onset in onsets.outages(self.course, min(self.fresh, self.course.size) - 1):
+            if onset.at <= self.last_start and not self._is_covered(change := self._read(onset)):
+                yield change
+
+    def _slides(self, end: int | None = None) -> list[Tracked]:
+        """Only what has been lost since the last incident counts."""
+        if end is None and self.fresh == self.course.size and self.tracker.baseline:
+            return []
+        falls = (
+            (self._known(c), self._end(c), bool(c.event_id))
+            for c in self.incidents
+            if c.direction == "down" and self.rule.is_recent(c.end_date or c.covered_through, 3)
+        )
+        least = self.rule.watch.settings.min_size
+        onset = endings.next_slide(self.course, end or self.course.size, falls, least)
+        return [self._read(onset)] if onset else []
+
+    def _is_own_news(self, step: Tracked) -> bool:
+        if step.incident_id:  # it was too small to announce, and may have grown
+            return step.event_id is None and step.end_date is None
+        at = self.rule.place(step.date)
+        undone = [
+            other
+            for other in self.incidents
+            if other.direction != step.direction and other.start_date < step.date
+            if endings.undoes(self.course, self._known(other), self._end(other), at)
+        ]
+        if step.aspect == "pattern" or not (undone or self._is_covered(step)):
+            return True
+        if not undone or self.course.size - at > STEP_WEEKS * self.course.week:
+            step.status = "baseline"
+        return False
+
+    def _is_covered(self, change: Tracked) -> bool:
+        """Whether it is another reading of an incident that is known."""
+        at = self.rule.place(change.date)
+        return any(
+            endings.covers(self.course, self._known(other), self._end(other), change.kind, at)
+            for other in self.incidents
+            if other.direction == change.direction and other.aspect != "pattern"
+        )
+
+    def _is_open(self, change: Tracked) -> bool:
+        return change.end_date is None and self.fresh <= self._known(change).lapses(self.course)
+
+    def _passes(self, change: Tracked) -> bool:
+        return not change.incident_id and self.rule.confirms(change, self.rule.last)
+
+    def _end(self, change: Tracked) -> int | None:
+        return None if change.end_date is None else self.rule.place(change.end_date) + 1
+
+    def _known(self, change: Tracked) -> Known:
+        rule = self.rule
+        end = rule.count(rule.index[0], change.covered_through)
+        return Known(change.kind, change.sign, rule.place(change.start_date), end)
+
+    def _read(self, onset: Onset) -> Tracked:
+        """It is kept only if it is confirmed, since each night finds it anew."""
+        sure, levels = (onset.probability,) * 2, (onset.before, onset.after) * 2
+        change = self.tracker.read(Change(onset.at, onset.earliest, onset.latest, *sure, *levels))
+        change.kind = onset.kind
+        change.changepoint_id = identifier(
+            change.watch, onset.kind, change.date, len(self.tracker.known)
+        )
+        return change

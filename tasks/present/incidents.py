@@ -1,0 +1,92 @@
+"""An incident in traffic in plain words, at each turn of its life."""
+
+from regimewatch.models.regimes import model_named
+from regimewatch.tasks.incidents.state import Tracked
+from regimewatch.tasks.present import wording
+from regimewatch.tasks.present.wording import day, number
+
+
+def name(c: Tracked) -> str:
+    """What a later message calls it, such as "the outage of 15 Oct 2024"."""
+    date = day(c.start_date if c.start_date is not None else c.date, c.period)
+    if c.kind == "slide":
+        return f"the slide that began around {date}"
+    step = "change" if c.aspect == "pattern" else "rise" if c.sign > 0 else "fall"
+    return f"the {'outage' if c.kind == 'outage' else step} of {date}"
+
+
+def headline(subject: str, c: Tracked) -> str:
+    """How an outage or a slide began, such as "blog has slid 31%"."""
+    if c.kind == "slide":
+        return f"{subject} has slid {wording.percent(c.level_before, c.level_after)}"
+    if c.level_after == 0:
+        return f"{subject} dropped to zero"
+    return f"{subject} dropped to {wording.chance(1 + c.size)} of its usual level"
+
+
+def sentence(subject: str, c: Tracked) -> str:
+    """The same with its levels and dates, and a slide's rate."""
+    before, after = (_figure(c, level) for level in (c.level_before, c.level_after))
+    if c.kind == "outage":
+        when = wording.when(c.date, c.date, c.date, c.period)
+        return f"{headline(subject, c)} {when}: {after}, where {before} is usual."
+    first, last = (day(label, c.period) for label in (c.earliest, c.latest))
+    since = day(c.date, c.period) + ("" if first == last else f" (between {first} and {last})")
+    span = (c.covered_through if c.covered_through is not None else c.date) - c.date
+    weeks = getattr(span, "days", span) / 7
+    rate = ""
+    if weeks >= 2 and c.period is not None:
+        unit, count = ("week", weeks) if weeks < 26 else ("month", weeks / 4.35)
+        rate = f" That is about {1 - (1 + c.size) ** (1 / count):.1%} a {unit}."
+    return f"{headline(subject, c)}, from {before} to {after}, since about {since}.{rate}"
+
+
+def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
+    """What else the owner should know on first hearing of it."""
+    lines = []
+    if c.kind != "outage" and c.level_before > 0 and (interval := c.size_interval):
+        lines.append(f"The 90% interval of its size is {interval[0]:+,.0%} to {interval[1]:+,.0%}.")
+    if earlier:
+        lines.append(f"It deepens {name(earlier)}, from {_figure(c, earlier.level_before)}.")
+    if c.last_year is not None and c.kind != "outage":
+        moved = c.last_year - 1
+        if c.sign * moved > 0.1:
+            verb = "rose" if moved > 0 else "fell"
+            lines.append(f"It {verb} in the same weeks last year too, by {abs(moved):.0%}.")
+        elif c.kind == "slide":
+            lines.append(f"In the same weeks last year it moved by {moved:+.0%}.")
+    if c.holiday:
+        lines.append(f"It coincides with a holiday: {c.holiday}.")
+    if c.end_date is not None:
+        lines.append(f"It is over: the level was back {_back(c)}.")
+    return lines
+
+
+def return_headline(subject: str, c: Tracked) -> str:
+    """Such as "blog has partly recovered"."""
+    if c.sign > 0:
+        return f"{subject} is back down"
+    return f"{subject} has {'partly ' if c.end_date is None else ''}recovered"
+
+
+def return_sentence(subject: str, c: Tracked, earlier: Tracked | None = None) -> str:
+    """The same, with the incident that it ends, and where the level now stands."""
+    text = (
+        f"{return_headline(subject, c)} from {name(c)}. It came back {_back(c)}, to "
+        f"{_figure(c, c.return_level or 0)}, against {_figure(c, c.level_before)} before."
+    )
+    if earlier:
+        usual = _figure(c, earlier.level_before)
+        text += f" It has not recovered from {name(earlier)}, before which it was {usual}."
+    return text
+
+
+def _back(c: Tracked) -> str:
+    date = c.return_date
+    when = wording.when(date, date, date, c.period)
+    return when if c.kind == "outage" else f"around {day(date, c.period)}"
+
+
+def _figure(c: Tracked, level: float) -> str:
+    decimals = model_named(c.model).decimals
+    return number(level) if decimals is None else f"{level:.{decimals}f}"
