@@ -43,7 +43,7 @@ CREATE VIEW tracked_incidents AS SELECT
     end_date, -- Its last day, once it has recovered
     level_before, -- The level before it
     level_after, -- The level that it began with; for a slide, the level when it was found
-    level_after / nullif(level_before, 0) - 1 AS size, -- -0.3 for a fall of 30%
+    level_after / CASE WHEN level_before > 0 THEN level_before END - 1 AS size, -- -0.3 for a fall of 30%
     (size + 1) * exp(-1.645 * least(size_error, 10)) - 1 AS size_low, -- Of its 90% interval
     (size + 1) * exp(1.645 * least(size_error, 10)) - 1 AS size_high, -- Of its 90% interval
     lost, -- Expected less observed, so far or until its end; negative for a rise
@@ -64,14 +64,14 @@ CREATE VIEW incident_history AS SELECT
     changepoint_id -- The change that it concerns, in changepoints
 FROM (
     SELECT incident_id, changepoint_id, coalesce(confirmed_on, first_seen) AS as_of, 1 AS place,
-        if(incident_id = changepoint_id, 'began', 'deepened') AS turn,
+        CASE WHEN incident_id = changepoint_id THEN 'began' ELSE 'deepened' END AS turn,
         start_date AS date, level_after AS level
     FROM changepoints
     UNION ALL SELECT incident_id, changepoint_id, eased_on, 2, 'partly recovered',
-        if(end_date IS NULL, return_date, NULL), if(end_date IS NULL, return_level, NULL)
+        CASE WHEN end_date IS NULL THEN return_date END, CASE WHEN end_date IS NULL THEN return_level END
     FROM changepoints
     UNION ALL SELECT incident_id, changepoint_id, recovered_on, 3,
-        if(incident_id = changepoint_id, 'recovered', 'partly recovered'), return_date, return_level
+        CASE WHEN incident_id = changepoint_id THEN 'recovered' ELSE 'partly recovered' END, return_date, return_level
     FROM changepoints
     UNION ALL SELECT incident_id, changepoint_id, retracted_on, 4, 'retracted', NULL, NULL
     FROM changepoints WHERE status = 'retracted'

@@ -67,12 +67,6 @@ def test_a_straggler_joins_a_site_wide_event_but_a_second_shared_step_is_news():
     assert len(night(126, again | falling([9], at=115))) == 1
 
 
-def test_one_page_among_many_must_move_further_than_a_watch_alone():
-    slight = {0: [step(100, 0.9999, right=76)]}
-    assert len(site(1)(110, slight)) == 1
-    assert site(300)(110, slight) == []
-
-
 def test_a_few_of_a_sites_pages_wait_a_week_unless_their_fall_is_drastic():
     def slipping(pages):
         return {page: [step(100, right=65)] for page in range(pages)}

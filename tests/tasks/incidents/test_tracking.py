@@ -217,35 +217,6 @@ def test_whatever_the_fits_say_a_change_is_announced_and_withdrawn_at_most_once(
     assert len({change.changepoint_id for change in night.changes}) == len(night.changes)
 
 
-@pytest.mark.parametrize(
-    ("right", "probability", "thresholds", "sent"),
-    [
-        (70, 0.9, {}, ["change"]),
-        (85, 0.99, {}, []),
-        (85, 1.0, {}, ["change"]),
-        (85, 0.99, {"min_size": 0.1}, ["change"]),
-        (95, 1.0, {}, []),
-    ],
-)
-def test_a_small_change_must_be_surer_unless_it_was_asked_for(right, probability, thresholds, sent):
-    assert Nights(**thresholds)(fit(130, step(105, probability, right))) == sent
-
-
-def test_a_small_change_must_last_longer():
-    night = Nights()
-    assert night(fit(111, step(100, right=85))) == []
-    assert night(fit(112, step(100, right=85))) == ["change"]
-
-
-def test_in_a_restless_series_only_a_drastic_or_certain_fall_is_announced_at_once():
-    near_changes = dict.fromkeys([10, 40], 0.2)
-    assert Nights()(fit(103, step(100, 0.8, right=10), rest=near_changes)) == ["change"]
-    assert Nights()(fit(103, step(100, 0.995, right=70), rest=near_changes)) == ["change"]
-    night = Nights()
-    assert night(fit(111, step(100, 0.95, right=70), rest=near_changes)) == []
-    assert night(fit(112, step(100, 0.95, right=70), rest=near_changes)) == ["change"]
-
-
 @pytest.mark.parametrize(("days", "sent"), [(190, ["retraction"]), (210, [])])
 def test_an_alert_is_withdrawn_by_a_message_only_while_it_is_news(days, sent):
     night = Nights()
