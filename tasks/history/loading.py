@@ -45,7 +45,7 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
     found = {
         name: Observed(
             _columns(observations.read(db, name), unfinished),
-            Kinds(source.kind, stored[name].kind if source.remote else None),
+            Kinds(source.kind, stored[name].kind if source.remote and source.knows_kind else None),
             stored[name].definition,
             partial(_known_rows, _origins(source, sources), stored[name].period),
         ).until(as_of)

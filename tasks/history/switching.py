@@ -63,10 +63,9 @@ def _mismatch(
             f"{apart.now:,.6g}), and may be of another site, filter or metric"
         )
     column = definition.removeprefix("files: ").partition(", ")[0]
-    if any(_meaning(column) == _meaning(metric) for metric in found.file_columns):
-        return None
-    return f"they hold {column!r}, and share no day with it that would show this to be the same"
-
-
-def _meaning(name: str) -> object:
-    return words.key(name) if words.metric(name) is None else words.metric(name)
+    kinds = {words.metric(name) for name in found.file_columns}
+    if words.is_count(column) and words.metric(column) not in kinds:
+        return f"they hold {column!r}, and share no day with it that would show this to be the same"
+    if definition.partition(", where ")[2] != found.definition.partition(", where ")[2]:
+        return "they are filtered in another way"
+    return None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regimewatch.tasks.reader import words
 from regimewatch.tasks.reader.dates.months import find_months
 from regimewatch.tasks.reader.grid import grid_of_values
 from regimewatch.tasks.reader.kinds import CellKind, matches
@@ -22,15 +23,17 @@ def turned(table: Table) -> Table | None:
 
 def unrolled(table: Table) -> Table | None:
     """If it has a row for each year and a column for each month, a row for each month."""
-    if len(table.header) not in range(13, 20) or not matches(table.sampled(0), r"\d{4}").all():
+    columns = range(len(table.header)) if 12 < len(table.header) < 20 else ()
+    years = [at for at in columns if matches(table.sampled(at), r"[12]\d{3}(\.0)?").mean() > 0.6]
+    months = find_months([[name] for name in table.header]) if years else []
+    year = next((at for at in years if not months[at]), None)
+    if year is None or sorted(filter(None, months)) != list(range(1, 13)):
         return None
-    months = find_months([[name] for name in table.header])
-    if sorted(filter(None, months)) != list(range(1, 13)):
-        return None
-    rows = map(table.grid.row, table.rows)
-    cells = [(f"{row[0]}-{m:02}", c) for row in rows for m, c in zip(months, row, strict=True) if m]
+    rows = {n: row for n in table.rows if not words.is_total((row := table.grid.row(n))[year])}
+    named = [(at, month) for at, month in enumerate(months) if month]
+    cells = [(f"{r[year].split('.')[0]}-{m:02}", r[at]) for r in rows.values() for at, m in named]
     grid = replace(grid_of_values(cells), separator=table.grid.separator)
-    places = np.repeat(table.rows, 12)
+    places = np.repeat([*rows], 12)
     return Table(replace(grid, places=places), ["month", "value"], np.arange(len(cells)))
 
 

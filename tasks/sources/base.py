@@ -93,6 +93,7 @@ class Source(BaseSettings):
 
     key: ClassVar[str]
     usual_kind: ClassVar[Kind] = "rate"
+    knows_kind: ClassVar[bool] = True  # or it is left to the data
     remote: ClassVar[bool] = True
     business_lag: ClassVar[bool] = False  # a day's value comes out on the next business day
     least_patience: ClassVar[int] = 0  # days without data that are never stale

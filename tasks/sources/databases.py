@@ -107,7 +107,7 @@ def _reading(url: "URL") -> Iterator["Connection"]:
             error = InputError(f"The database refused the login. Check the URL. It said: {said}")
         else:
             error = Unavailable(f"The database could not be reached: {said}")
-    raise error  # outside the handlers, so that it is not chained to one that holds the URL
+    raise error from None  # the driver's own error may hold the URL
 
 
 def _secrets(url: "URL", is_connected: bool) -> list[str]:

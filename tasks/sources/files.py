@@ -29,6 +29,7 @@ class FilesSource(Source, ReadOptions):  # type: ignore[misc]  # mypy cannot see
     """Files that a pattern or a folder holds, with the options for reading them."""
 
     key: ClassVar = "files"
+    knows_kind: ClassVar = False
     least_patience: ClassVar = 45  # people export by hand, often once a month
 
     files: str | tuple[str, ...]

@@ -78,7 +78,7 @@ class MatomoSource(Service):
 
     def _rows(self, client: Client, query: Query, segment: list[str]) -> Iterator[list[Any]]:
         if not query.dimensions:
-            method = "VisitsSummary.get" if _VIEWS not in query.metrics else "API.get"
+            method = "VisitsSummary.get" if _VIEWS not in query.metrics else "API.get"  # it has all
             for day, row in self._report(client, query, method, segment).items():
                 if row:  # a day without visits is an empty list
                     yield [day, *_numbers(row, query)]

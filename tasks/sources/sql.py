@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import pandas as pd
 from pydantic import PositiveInt, SecretStr, model_validator
 
-from regimewatch.models.options import Kind, Period
+from regimewatch.models.options import Period
 from regimewatch.storage.fetched_days import NO_DAYS
 from regimewatch.storage.observations import StoredSource
 from regimewatch.tasks.errors import faults_of
@@ -31,6 +31,7 @@ class SqlSource(Source):
     """A query, with the options for reading its result."""
 
     key: ClassVar = "sql"
+    knows_kind: ClassVar = False
 
     sql: SecretStr
     query: str
@@ -112,9 +113,7 @@ class SqlSource(Source):
 
 
 def _first_use(name: str, definition: str, reading: Reading) -> StoredSource:
-    is_price = _usually(reading) == "missing" and not (reading.values <= 0).any(axis=None)
-    kind: Kind = "price" if is_price else "rate"
-    return StoredSource(name, definition, kind, reading.period or "day", reading.column)
+    return StoredSource(name, definition, "rate", reading.period or "day", reading.column)
 
 
 def _usually(reading: Reading) -> Omitted:

@@ -136,9 +136,11 @@ class Matomo(StandIn):
             filters.append((columns[tests[0][0]], "|".join(choices)))
         first, last = query["date"].split(",")
         days = {f"{day:%Y-%m-%d}": [] for day in pd.date_range(first, last)}
-        if query["method"] == "VisitsSummary.get":
+        if query["method"] in ("VisitsSummary.get", "API.get"):
             for day, count in self.rows(first, last, (), filters).itertuples(index=False):
                 days[f"{day:%Y-%m-%d}"] = {"nb_visits": count, "nb_uniq_visitors": str(count)}
+                if query["method"] == "API.get":
+                    days[f"{day:%Y-%m-%d}"]["nb_pageviews"] = count
             return Reply(days)
         column, segment = self.REPORTS[query["method"]]
         limit = int(query.get("filter_limit", 100))
@@ -146,6 +148,7 @@ class Matomo(StandIn):
             counts = own.set_index(column)["count"].sort_values(ascending=False)
             rows = [
                 {"label": label, "nb_visits": count, "segment": f"{segment}=={label}"}
+                | ({"nb_hits": count} if column == "page" else {})
                 for label, count in counts[: self.most_rows].items()
             ]
             if rest := int(counts[self.most_rows :].sum()):

@@ -83,11 +83,12 @@ class Client:
 
     def _send(self, method: str, path: str, content: Mapping[str, Any]) -> requests.Response:
         try:
+            headers = self.login()
             return self.session.request(
                 method,
                 self.address + path,
-                headers=self.login(),
-                auth=lambda request: request,  # or a .netrc would replace the login
+                headers=headers,
+                auth=_as_it_is if "Authorization" in headers else None,  # or .netrc replaces it
                 timeout=(base.TIMEOUT, 3 * base.TIMEOUT),  # large reports take a while
                 allow_redirects=False,
                 **content,
@@ -117,6 +118,10 @@ class _Busy(Exception):
     def __init__(self, cause: str, wait: float = 0, *, is_limit: bool = False) -> None:
         super().__init__(cause)
         self.wait, self.is_limit = wait, is_limit
+
+
+def _as_it_is(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    return request
 
 
 def _retry_after(reply: requests.Response) -> float:

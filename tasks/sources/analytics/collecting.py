@@ -68,6 +68,11 @@ def _collect(service: Service, request: Request, ask: Unsampled) -> Fetched:
     span = settling.days_from(first, _last_settled(service, answer, totals, request.as_of))
     if totals.empty and ask.sampled_days:
         return Fetched(request)
+    if answer.withholds and settling.has_shrunk(record, totals):
+        note = (
+            f"{service.title} withholds part of the traffic that it gave before, so none is taken."
+        )
+        return Fetched(request, notes=(note,))
     may_be_zero = answer.knows(span) & (not answer.withholds)
     days = settling.settle(service.title, record, totals, span, may_be_zero)
     if days["total"].isna().all():
@@ -99,9 +104,9 @@ def _with_parts(
     name, days, known = fetched.request.name, totals.record, record.reindex(totals.record.index)
     is_new = days["total"].ne(known["total"])
     is_due = (days["total"] != 0) & days["total"].notna() & (is_new | (known["tries_left"] > 0))
-    days = days[is_due | is_new]
-    days.loc[is_due, "tries_left"] = known["tries_left"].mask(is_new, settling.TRIES)
-    owed, tables = days.index[is_due[days.index]], []
+    tries_left = days["tries_left"].mask(is_due, known["tries_left"].mask(is_new, settling.TRIES))
+    owed, tables = days.index[is_due], []
+    days = days.assign(tries_left=tries_left)[is_due | is_new]
     names = set(fetched.request.series if fetched.found == fetched.request.stored else ())
     try:
         for window, answer in parts.windows(ask, query, owed, service.longest_window):

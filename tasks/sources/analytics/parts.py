@@ -8,10 +8,10 @@ import pandas as pd
 
 from regimewatch.tasks.reader.dimensions import part_name
 from regimewatch.tasks.sources.analytics.queries import Answer, Query
+from regimewatch.tasks.sources.analytics.settling import ROUNDING
 
 _FIRST_WINDOW = 14  # days
 _WINDOW_ROWS = 150_000  # later windows are as long as gives about so many
-_ROUNDING = 0.03  # services estimate distinct counts, so whole parts can miss their total by this
 
 
 def windows(
@@ -48,6 +48,6 @@ def judge(answer: Answer, parts: pd.DataFrame, totals: pd.Series) -> tuple[pd.Se
     rows = answer.rows
     has_others = parts.index.isin(rows["date"][rows.isna().any(axis=1)])
     is_withheld = has_others | answer.withholds
-    is_short = parts.sum(axis=1) < (1 - _ROUNDING) * totals
+    is_short = parts.sum(axis=1) < (1 - ROUNDING) * totals
     is_empty = parts.isna().all(axis=1) & ~has_others
     return ~(is_short | is_withheld | is_empty), is_empty | (is_short & ~is_withheld)

@@ -20,11 +20,13 @@ from regimewatch.tasks.reader.dimensions import (
 from regimewatch.tasks.sources.analytics.client import Client, Refused
 from regimewatch.tasks.sources.analytics.queries import Answer, Query
 from regimewatch.tasks.sources.base import Fetched, Request, Source
+from regimewatch.tasks.sources.secrets import revealed
 
 
 class Service(Source):
     """A service that counts traffic by day. It sets the class variables, and can `ask`."""
 
+    knows_kind: ClassVar = False
     title: ClassVar[str]
     home: ClassVar[str | None] = None  # its address, unless each user has their own
     # From the common names to its own. The first metric is the default.
@@ -84,7 +86,7 @@ class Service(Source):
         """Where the requests go."""
         variable = f"REGIMEWATCH_{self.key.upper()}_URL"
         if address := os.environ.get(variable, "").strip() or getattr(self, "url", "") or self.home:
-            return address
+            return revealed(address)
         raise InputError(f'Give the address of your {self.title}, as url = "https://...".')
 
     def defined(self, request: Request) -> StoredSource:

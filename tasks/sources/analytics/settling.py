@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from regimewatch.tasks.sources.base import Unavailable
 
 ASKED_AGAIN = 7  # the last settled days, which services still correct now and then
+ROUNDING = 0.03  # services estimate distinct counts, so sums may differ by this with none withheld
 TRIES = 3  # runs that ask for a day of which the replies say nothing
 
 
@@ -54,12 +55,19 @@ def settle(
     has_begun = days >= totals.index[0] if len(totals) else np.zeros(len(days), bool)
     # Days before the first row may have aged out of the service, but the last busy one has not.
     expected = busy.intersection(days[has_begun]).union(busy[-1:])
-    is_complete = np.logical_and(may_be_zero, expected.isin(totals.index).all())
+    is_cut = not expected.isin(totals.index).all()
+    is_complete = np.logical_and(may_be_zero, not is_cut)
     total = totals.reindex(days)
     total = total.mask(total.isna() & has_begun & is_complete, 0.0)
-    is_open = total.isna() & (has_begun | (len(busy) > 0))
+    is_open = total.isna() & (has_begun | is_cut | (known["tries_left"] > 0))
     tries_left = (known["tries_left"].fillna(TRIES) - 1).clip(lower=0).where(is_open, 0)
     return pd.DataFrame({"total": total, "tries_left": tries_left, "is_complete": is_complete})
+
+
+def has_shrunk(record: pd.DataFrame, totals: pd.Series) -> bool:
+    """Whether a reply has clearly less than before, on the days that it and the record share."""
+    before, now = record["total"].dropna().align(totals, join="inner")
+    return bool(now.sum() < (1 - ROUNDING) * before.sum())
 
 
 def with_earlier(days: pd.DataFrame, record: pd.DataFrame) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def test_only_less_than_one_is_zero(read, refusal):
 
 def test_a_row_for_each_year_and_a_column_for_each_month(read, refusal):
     text = "Jahr;Jan;Feb;Mär;Apr;Mai;Jun;Jul;Aug;Sep;Okt;Nov;Dez;Mittel\n2024;1,5;2,5;;;;;;;;;;;2\n"
-    text += "2023;" + "7;" * 12 + "7\n"
+    text += "2023;" + "7;" * 12 + "7\nSumme" + ";9" * 13 + "\n"
     series = read(text).series()
     assert list(series.index) == list(pd.date_range("2023-01", "2024-02", freq="MS"))
     assert list(series) == [7] * 12 + [1.5, 2.5]

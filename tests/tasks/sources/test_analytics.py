@@ -2,6 +2,7 @@
 
 import pytest
 
+from regimewatch.tasks.reader import limits
 from tests.support.analytics import Reply
 from tests.tasks.sources.conftest import at, day, traffic
 
@@ -166,7 +167,8 @@ def test_a_backfill_that_is_cut_off_resumes(site):
     assert len(site.fitted()) == 14
     assert site.night(1).problems == ()
     site.assert_true("page")
-    assert site.night(1).changed == 0
+    again = site.night(1)
+    assert (again.problems, again.changed) == ((), 0)
     assert len(site.server.requests) <= 2
 
 
@@ -200,13 +202,33 @@ def test_matomo_s_others_are_no_page(site):
     assert fitted.min(axis=None) >= 100
 
 
+@at("matomo")
+def test_matomo_s_views_have_another_name_in_each_report(site):
+    site.server.traffic = traffic(page=PAGES, device=["pc"])
+    site.configure(metric="views", split_by="page")
+    site.night()
+    site.assert_true("page")
+    site.configure(metric="views", split_by="device")
+    assert "Set metric to one of: nb_visits" in site.night().problems[0]
+
+
+@at("ga4")
+def test_more_pages_than_the_limit_stop_the_backfill(site, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SERIES", 3)
+    site.server.traffic = traffic(page=PAGES)
+    site.silence(*range(-30, 20), page="/pricing")
+    site.configure(split_by="page")
+    assert "limit of 3 series" in site.night().problems[0]
+    assert site.fitted().shape == (14, 3)
+
+
 @at("ga4")
 def test_an_earlier_since_reaches_further_back(site):
     site.configure(since=day(-20).date())
     site.night()
     assert site.fitted().index[0] == day(-20)
     site.configure()
-    site.night()
+    assert site.night().notes == ()
     site.assert_true()
 
 

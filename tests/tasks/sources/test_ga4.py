@@ -26,12 +26,13 @@ def test_a_day_that_thresholding_may_hide_is_missing(site):
     assert (len(site.fitted()), site.fitted()["site"].min() > 0) == (56, True)
 
 
-def test_a_thresholded_reply_never_lowers_what_is_stored(site):
+@pytest.mark.parametrize(("share", "night"), [(0.99, 0), (0.5, 5)])
+def test_a_thresholded_reply_that_has_less_than_before_is_no_drop(site, share, night):
     site.night()
     before = site.fitted()
-    site.server.traffic["count"] //= 2
+    site.server.traffic["count"] *= share
     site.server.alter = with_metadata(subjectToThresholding=True)
-    site.night()
+    site.night(night)
     assert site.fitted().equals(before)
 
 
