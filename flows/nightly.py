@@ -4,10 +4,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, get_run_logger
+from prefect import State, flow, get_run_logger
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import deployment
-from prefect.states import Failed, State
+from prefect.states import Failed
 
 from regimewatch.flows import scheduled
 from regimewatch.flows.artifact import news, publish_artifact

@@ -83,7 +83,7 @@ def _serving(port: int, lasting: bool, password: str) -> Iterator[str]:
 
 def _application(lasting: bool, password: str) -> Any:
     """Prefect's server, under our settings whatever the user's profile and environment say."""
-    own = {
+    own: dict[Any, object] = {
         settings.PREFECT_SERVER_API_AUTH_STRING: password,
         settings.PREFECT_SERVER_CORS_ALLOWED_ORIGINS: "",  # by default, any web page may call it
         settings.PREFECT_SERVER_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{records.database()}",

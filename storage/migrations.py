@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from regimewatch.storage.connection import Connection, literal
+from regimewatch.storage.connection import Connection, literal, quoted
 from regimewatch.storage.errors import StorageError
 
 SCHEMA = Path(__file__).with_name("schema")
@@ -95,14 +95,25 @@ def _make_way(db: Connection, statement: str, ours: set[str]) -> Iterator[str]:
         """)
         if name in (kinds := dict(listed.fetchall())):
             new = _unused(name, set(kinds))
-            db.execute(f"ALTER {kinds[name]} {name} RENAME TO {new}")
+            _rename(db, name, f"ALTER {kinds[name]} {name} RENAME", name, new)
             yield f"This release needs the name {name}, so your own {kinds[name]} is now {new}."
     elif added := _ADDED.search(statement):
         table, name = added.groups()
         if name in (taken := {column.lower() for column in db.table(table).columns}):
             new = _unused(name, taken)
-            db.execute(f'ALTER TABLE {table} RENAME COLUMN "{name}" TO {new}')
+            _rename(db, table, f'ALTER TABLE {table} RENAME COLUMN "{name}"', name, new)
             yield f"This release needs the name {table}.{name}, so your own column is now {new}."
+
+
+def _rename(db: Connection, table: str, statement: str, old: str, new: str) -> None:
+    """DuckDB renames nothing in a table that has an index, so those are made again."""
+    query = f"SELECT index_name, sql FROM duckdb_indexes() WHERE lower(table_name) = ? AND {_HERE}"
+    indexes = db.execute(query, [table]).fetchall()
+    for name, _ in indexes:
+        db.execute(f"DROP INDEX {quoted(name)}")
+    db.execute(f"{statement} TO {new}")
+    for _, sql in indexes:
+        db.execute(re.sub(rf"(?i)\b{old}\b", new, sql))
 
 
 def _unused(name: str, taken: set[str]) -> str:
