@@ -4,13 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from regimewatch.api.costing import impact
     from regimewatch.api.detecting import detect, detect_many
+    from regimewatch.api.explaining import explain
     from regimewatch.api.persistence import ar1_posterior
     from regimewatch.api.reading import read_series
     from regimewatch.api.replaying import replay
     from regimewatch.api.result import Result
 
-__all__ = ["Result", "ar1_posterior", "detect", "detect_many", "read_series", "replay"]
+__all__ = [
+    "Result",
+    "ar1_posterior",
+    "detect",
+    "detect_many",
+    "explain",
+    "impact",
+    "read_series",
+    "replay",
+]
 
 # Loaded on first use, so that commands which need no JAX or pandas start without them.
 _HOMES = {
@@ -18,6 +29,8 @@ _HOMES = {
     "ar1_posterior": "persistence",
     "detect": "detecting",
     "detect_many": "detecting",
+    "explain": "explaining",
+    "impact": "costing",
     "read_series": "reading",
     "replay": "replaying",
 }

@@ -16,6 +16,8 @@ from regimewatch.cli.check import check
 from regimewatch.cli.corrections import accept, forget
 from regimewatch.cli.demo import demo
 from regimewatch.cli.detect import detect
+from regimewatch.cli.explain import explain
+from regimewatch.cli.impact import impact
 from regimewatch.cli.init import init
 from regimewatch.cli.interrupts import interrupt
 from regimewatch.cli.output import say, warn
@@ -33,6 +35,8 @@ from regimewatch.tasks.errors import InputError, SettingsError
 COMMANDS: list[Callable[..., None]] = [
     demo,
     detect,
+    explain,
+    impact,
     init,
     check,
     run,

@@ -1,0 +1,227 @@
+"""The fewest segments that account for a change in a total or a ratio."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from regimewatch.models.causes.blocks import block_periods
+from regimewatch.models.causes.moves import Move, Moves, find_moves
+from regimewatch.models.causes.noise import TINY
+from regimewatch.models.causes.segments import Dimension, holds
+from regimewatch.models.job import Floats, Ints
+
+Effect = Literal["volume", "rate", "mix"]
+
+FEWEST_BEFORE = 4  # periods
+MOST_LEAVES = 20_000  # the busiest are searched; all count in the figures
+_USUAL_SIZE = 0.05  # of the total: a cause of this size is ranked by its surprise alone
+_LARGE = 0.3
+_FURTHER = 5.0  # how far below the first cause's score another's may lie
+_BESIDE_COMMON = 1 / 3  # causes must be this large beside a move of everything
+_MATERIAL_MIX = 0.25  # of a ratio's change
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of a leaf and a period. A leaf without a row had nothing; NaN is not known."""
+
+    dimensions: Sequence[Dimension]
+    leaf: Ints
+    period: Ints  # from the change: the first one after it is 0
+    events: Floats
+    trials: Floats | None = None
+    cycles: tuple[int, ...] = ()  # in periods, the longest first
+
+
+class Cause(NamedTuple):
+    segment: dict[Hashable, Any]
+    share: float  # of the change
+    before: float  # what was expected: a period's mean, or the ratio. For `mix`, the share of
+    after: float  # the trials
+    probability: float
+    effect: Effect
+
+
+class Explanation(NamedTuple):
+    causes: list[Cause]
+    before: float  # of the whole, as in a `Cause`
+    after: float
+    rest: float  # how far all that lies outside the causes moved, as a share of what was expected
+    everywhere: bool  # no segment stands out, and all moved together
+
+
+def explain(table: Table, direction: int = 0) -> Explanation:
+    """What accounts for the periods from 0 on. A `direction` of 1 or -1 asks for rises or falls."""
+    layout = _Layout(table)
+    if table.trials is None:
+        return _of_total(layout, direction)
+    return _of_ratio(layout, table.trials, direction)
+
+
+class _Layout:
+    """Where each row lies among the blocks, and which leaves are searched."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, before = table, -int(table.period.min())
+        self.periods = block_periods(before, int(table.period.max()) + 1, table.cycles) + before + 1
+        self.column = table.period + before + 1  # column 0 pads the blocks
+        self.is_known = ~np.isnan(
+            table.events if table.trials is None else table.events + table.trials
+        )
+        self.has_rows = np.bincount(self.column, self.is_known) > 0
+        self.size = len(table.dimensions[0].codes)
+        busy = np.bincount(table.leaf, np.where(self.is_known, table.events, 0), self.size)
+        self.searched = np.sort(np.argsort(-busy, kind="stable")[:MOST_LEAVES])
+        self.dimensions = [d._replace(codes=d.codes[self.searched]) for d in table.dimensions]
+
+    def sums(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each leaf's mean for a period, before the change and after it."""
+        values, is_after = np.where(self.is_known, values, 0), self.table.period >= 0
+        split = self.periods[-1, 0]
+        before = np.bincount(self.table.leaf, values * ~is_after, self.size)
+        after = np.bincount(self.table.leaf, values * is_after, self.size)
+        return before / self.has_rows[:split].sum(), after / self.periods_after
+
+    @property
+    def periods_after(self) -> int:
+        return int(self.has_rows[self.periods[-1]].sum())
+
+    def blocked(self, values: Floats) -> Floats:
+        """(searched leaves, blocks, periods)"""
+        row, column = np.full(self.size, -1), np.full(len(self.has_rows), -1)
+        used, places = np.unique(self.periods, return_inverse=True)
+        row[self.searched], column[used] = np.arange(len(self.searched)), np.arange(len(used))
+        row, column = row[self.table.leaf], column[self.column]
+        kept = (row >= 0) & (column >= 0)
+        cells = np.bincount(
+            row[kept] * len(used) + column[kept], values[kept], len(self.searched) * len(used)
+        )
+        return cells.reshape(-1, len(used))[:, places.reshape(self.periods.shape)]
+
+    def moves(self, events: Floats, trials: Floats | None = None) -> tuple[Moves, Floats, Floats]:
+        """What moved; and for every leaf, what was expected and what was seen, for a period."""
+        if trials is None:
+            unknown = self.blocked(1.0 * ~self.is_known) > 0
+            exposure = 1.0 * (self.has_rows[self.periods] & ~unknown)
+        else:
+            exposure = self.blocked(np.where(self.is_known, trials, 0))
+        counted = self.blocked(np.where(self.is_known, events, 0)) * (exposure > 0)
+        moves = find_moves(self.dimensions, counted, exposure, bursts=trials is None)
+        expected, observed = self.sums(events)
+        if trials is not None:
+            usual, now = self.sums(trials)
+            expected = (expected + TINY * expected.sum()) / (usual + TINY * usual.sum()) * now
+        expected[self.searched] = moves.expected / self.periods_after
+        return moves, expected, observed
+
+
+def _of_total(layout: _Layout, direction: int) -> Explanation:
+    moves, expected, observed = layout.moves(layout.table.events)
+    chosen = _chosen(moves.segments, moves, direction)
+    insides = [holds(layout.table.dimensions, move.segment) for move in chosen]
+    rest = np.ones(layout.size, bool)
+    changes = []
+    for inside in insides:
+        changes.append((observed - expected)[inside & rest].sum())
+        rest &= ~inside
+    shares = _shares(changes, observed.sum() - expected.sum())
+    causes = [
+        Cause(
+            move.segment, share, expected[at].sum(), observed[at].sum(), move.probability, "volume"
+        )
+        for move, at, share in zip(chosen, insides, shares, strict=True)
+    ]
+    moved = (observed[rest].sum() + TINY) / (expected[rest].sum() + TINY) - 1
+    everywhere = not causes and _is_common(moves, layout, observed.sum() - expected.sum())
+    return Explanation(causes, expected.sum(), observed.sum(), moved, everywhere)
+
+
+def _of_ratio(layout: _Layout, trials: Floats, direction: int) -> Explanation:
+    events = layout.table.events
+    # The rarer outcome is the one that behaves like a count.
+    flipped = bool(np.nansum(events) > np.nansum(trials) / 2 and not (events > trials).any())
+    moves, expected, observed = layout.moves(trials - events if flipped else events, trials)
+    usual, now = layout.sums(trials)
+    rates = np.where(now > 0, expected / (now + TINY), 0)
+    past, _ = layout.sums(trials - events if flipped else events)
+    rates = np.where(now > 0, rates, past / (usual + TINY))
+    unmixed = rates @ usual / usual.sum() * now.sum()
+    change, mix = observed.sum() - unmixed, expected.sum() - unmixed
+
+    mixed: list[Move] = []
+    if abs(mix) > _MATERIAL_MIX * abs(change):
+        volumes, usual_now, _ = layout.moves(trials)
+        for move in volumes.segments:
+            inside = holds(layout.table.dimensions, move.segment)
+            added = _mix_effect(inside, rates, usual_now, now) * layout.periods_after
+            mixed.append(move._replace(excess=added))
+    chosen = _chosen([*moves.segments, *mixed], moves, -direction if flipped else direction)
+
+    def ratio(events: float, trials: float) -> float:
+        return float(1 - events / (trials + TINY) if flipped else events / (trials + TINY))
+
+    rest = np.ones(layout.size, bool)
+    changes, causes = [], []
+    for move in chosen:
+        inside = holds(layout.table.dimensions, move.segment)
+        if any(move is each for each in mixed):
+            changes.append(move.excess / layout.periods_after)
+            sides = usual_now[inside].sum() / usual_now.sum(), now[inside].sum() / now.sum()
+            causes.append(Cause(move.segment, 0, *sides, move.probability, "mix"))
+        else:
+            changes.append((observed - expected)[inside & rest].sum())
+            before, after = (
+                ratio(e[inside].sum(), now[inside].sum()) for e in (expected, observed)
+            )
+            causes.append(Cause(move.segment, 0, before, after, move.probability, "rate"))
+            rest &= ~inside
+    shares = _shares(changes, change)
+    causes = [cause._replace(share=share) for cause, share in zip(causes, shares, strict=True)]
+    was, became = (ratio(e[rest].sum(), now[rest].sum()) + TINY for e in (expected, observed))
+    whole = ratio(unmixed, now.sum()), ratio(observed.sum(), now.sum())
+    return Explanation(
+        causes, *whole, became / was - 1, not causes and _is_common(moves, layout, change)
+    )
+
+
+def _mix_effect(inside: Any, rates: Floats, usual: Floats, now: Floats) -> float:
+    """The events gained as a segment's trials grew apart from the rest's, at unchanged rates."""
+    rest = now[~inside].sum() + TINY
+    extra = (now - usual * rest / (usual[~inside].sum() + TINY))[inside]
+    apart = extra @ (rates[inside] - rates[~inside] @ now[~inside] / rest)
+    return float(apart * rest / max(now.sum() - extra.sum(), TINY))
+
+
+def _chosen(moves: Sequence[Move], among: Moves, direction: int) -> list[Move]:
+    """The most surprising and largest move, and those that go its way and come near it."""
+    total = among.expected.sum() + TINY
+
+    def score(move: Move) -> float:
+        size = min(abs(move.excess) / total, _LARGE)
+        return float(move.surprise + 2 * np.log(size / _USUAL_SIZE + TINY))
+
+    ranked = sorted((m for m in moves if m.excess * direction >= 0), key=score, reverse=True)
+    if not ranked or score(first := ranked[0]) < 0:
+        return []
+    least = max(score(first) - _FURTHER, 2)
+    near = [first, *(m for m in ranked[1:] if score(m) > least and m.excess / first.excess > 0.05)]
+    chosen = [move for move in near if not any(_is_part(move, other) for other in near)]
+    # Against a move of everything, a segment that merely kept still is no cause either.
+    needed = _BESIDE_COMMON * (1 if first.excess * among.common > 0 else 4) * abs(among.common)
+    return chosen if abs(sum(move.excess for move in chosen)) >= needed else []
+
+
+def _is_part(move: Move, other: Move) -> bool:
+    return len(move.leaves) < len(other.leaves) and bool(np.isin(move.leaves, other.leaves).all())
+
+
+def _is_common(moves: Moves, layout: _Layout, change: float) -> bool:
+    return bool(moves.common / layout.periods_after * change > change**2 / 2)
+
+
+def _shares(changes: Sequence[float], whole: float) -> list[float]:
+    """Where the rest went the other way, the causes share all of the change between them."""
+    sizes = np.maximum(np.multiply(changes, np.sign(sum(changes))), 0)
+    return list(sizes / max(whole * np.sign(sum(changes)), sizes.sum(), TINY))
