@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 # `pattern` is the weekly shape of traffic.
 Aspect = Literal["level", "trend", "noise", "pattern", "correlation", "slope", "persistence"]
 
+LEAST_CERTAINTY = 0.5  # of a change; a boundary under this only describes the data
+
 
 class Move(NamedTuple):
     """What moved most at a change, with its figure on each side, in the data's units."""

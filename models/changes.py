@@ -19,12 +19,13 @@ def changes_of(job: Job) -> list[Floats]:
     """Of each series: a price's log returns, a rate's differences. The first value has none."""
     assert job.options.kinds is not None
     return [
-        _changes(values, kind)
+        steps_of(values, kind)
         for (_, values), kind in zip(job.series, job.options.kinds, strict=True)
     ]
 
 
-def _changes(values: Floats, kind: Kind | None) -> Floats:
+def steps_of(values: Floats, kind: Kind | None) -> Floats:
+    """The same of one series."""
     if kind == "change":
         return np.concatenate([[np.nan], values[1:]])
     return np.diff(np.log(values) if kind == "price" else values, prepend=np.nan)
@@ -45,14 +46,15 @@ def settle_kinds(job: Job) -> Job:
                 "its differences."
             )
         if not kind:
-            kind, reason = _guess(label, values, source.usual)
+            kind, reason = guess_kind(label, values, source.usual)
             if kind != source.usual:
                 notes.append(f"{label} {reason}.")
         kinds.append(kind)
     return replace(job, options=replace(job.options, kinds=(*kinds,)), notes=(*notes,))
 
 
-def _guess(label: str, values: Floats, usual: Kind | None) -> tuple[Kind, str]:
+def guess_kind(label: str, values: Floats, usual: Kind | None = None) -> tuple[Kind, str]:
+    """A series' likeliest kind, and why."""
     if (values <= 0).any():
         if not _persists(values):
             return "change", "does not persist, so it is taken as returns, and used as it is"

@@ -60,6 +60,8 @@ class Description(NamedTuple):
     r_squared: float | None = None
     # What moved most at each change. Unset: the model's `aspect`, from one side to the other.
     moves: Sequence[Move] | None = None
+    # The share of each change's probability that survives a check which the evidence leaves out.
+    support: Sequence[float] | None = None
     # What each observation would be at a level of 1. A model that gives this has incidents.
     shape: Floats | None = None
 

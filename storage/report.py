@@ -68,7 +68,10 @@ def open_changes(db: Connection, since: date) -> list[Row]:
 
 def regimes_of(db: Connection, watches: Sequence[str]) -> list[Row]:
     """The regimes of some watches, in order."""
-    return rows(db, "FROM regimes WHERE watch IN ? ORDER BY watch, start_date", [list(watches)])
+    query = (
+        "FROM regime_history WHERE until_run_id IS NULL AND watch IN ? ORDER BY watch, start_date"
+    )
+    return rows(db, query, [list(watches)])
 
 
 def curves_of(db: Connection, watches: Sequence[str]) -> Any:

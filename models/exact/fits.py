@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regimewatch.models.aspects import Move
+from regimewatch.models.aspects import LEAST_CERTAINTY, Move
 from regimewatch.models.engine.problem import Posterior
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact.batching import answer
@@ -16,8 +16,6 @@ from regimewatch.models.job import Job
 from regimewatch.models.model import Description
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.regimes import model_for
-
-LEAST_CERTAINTY = 0.5  # of a change that is reported
 
 
 def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
@@ -80,6 +78,11 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
     boundaries, shape = changes, description.shape
     start_probability = np.array(free.probability[: len(job.y)])
     start_probability[list(queries[0].inputs.found)] = 1.0
+    if description.support:
+        # The odds of a change anywhere are those of the nearest one that was checked.
+        places = [change.at for change in changes]
+        start_probability *= np.interp(np.arange(len(job.y)), places, description.support)
+        changes = tuple(change for change in changes if change.probability >= LEAST_CERTAINTY)
     if len(queries) > 1:
         spans, description, boundaries = _changes(job, queries[1], answers[1], free)
     count = answers[0 if queries[-1].blocks else -1].posterior.by_count
@@ -138,16 +141,18 @@ def _changes(
     aside = query.inputs.aside
     extras = answered.extras if aside is None else (answered.extras, aside)
     description = query.model.describe(job, spans, extras, int(posterior.candidate))
+    support = description.support or [1.0] * len(dated)
     changes = tuple(
         Change(
             at=own.at,
             earliest=own.earliest,
             latest=own.latest,
-            probability=sure[own] if posterior is free else _certainty(free, *own.window),
-            interval_probability=certain.get(own) or chance_within(free, own.earliest, own.latest),
+            probability=share * (sure[own] if posterior is free else _certainty(free, *own.window)),
+            interval_probability=share
+            * (certain.get(own) or chance_within(free, own.earliest, own.latest)),
             **sizes,
         )
-        for own, sizes in zip(dated, sizes_of(job, description), strict=True)
+        for own, share, sizes in zip(dated, support, sizes_of(job, description), strict=True)
     )
     return spans, description, changes
 

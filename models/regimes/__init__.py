@@ -37,9 +37,14 @@ def default_name(job: "Job") -> str:
     """The model for a job that names none."""
     if job.x is not None:
         return "correlation"
+    from regimewatch.models.numerics.wandering import is_like_a_price
     from regimewatch.models.traffic.likeness import is_like_traffic
 
-    return "counts" if is_like_traffic(job) else "level"
+    if job.options.basis == "changes":
+        return "volatility"
+    if is_like_traffic(job):
+        return "counts"
+    return "volatility" if not job.options.basis and is_like_a_price(job.y) else "level"
 
 
 def checked(options: Options) -> Options:

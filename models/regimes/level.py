@@ -1,9 +1,10 @@
 """`level`: each regime is flat or linear, with its own noise. The two evidences are averaged.
 
-How fine a change counts depends on the series. Where the noise is white, the priors take its
-scale, and small steps are found. Where the series wanders or curves, no line is true and every
-bend would be significant: the priors then take the scale of the whole series, and each
-observation counts for less, which leaves the changes that stand out.
+How fine a change counts depends on the series. Where the noise is white, the priors take its scale,
+and small steps are found. Where the series wanders or curves, no line is true and every bend would
+be significant: the priors then take the scale of the whole series, and each observation counts for
+less, which leaves the changes that stand out. A random walk has such bends too, so there a change
+keeps its probability only if the steps between observations bear it out.
 """
 
 from typing import NamedTuple
@@ -14,9 +15,12 @@ from jax import Array
 
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.model import Description, Inputs, Model, Statistics, one_change_in
+from regimewatch.models.numerics import contrasts
 from regimewatch.models.numerics.arithmetic import log_add, unchecked_log
 from regimewatch.models.numerics.linear import Moments, noise_evidence, running_moments
 from regimewatch.models.numerics.spans import Spans, interval, ratio, standardized
+from regimewatch.models.numerics.tails import chance_evidence
+from regimewatch.models.numerics.wandering import beyond_a_walk, may_be_a_walk
 from regimewatch.models.numerics.windows import local_square, robust_square, running_median, shift
 
 # A series whose slow movement dwarfs its noise counts as at least so many independent values.
@@ -37,7 +41,8 @@ def inputs(job: Job) -> Inputs:
     # Scaled so that one wild value does not squeeze the others into rounding error.
     y = job.y - np.median(job.y)
     y /= np.quantile(np.abs(y), 0.9) or np.abs(y).max() or 1.0
-    return Inputs(np.clip(y, -1e4, 1e4), _time(job), shortest, one_change_in(length) - np.log(2))
+    log_odds = one_change_in(length) - np.log(2) - chance_evidence(y)
+    return Inputs(np.clip(y, -1e4, 1e4), _time(job), shortest, log_odds)
 
 
 def statistics(y: Array, x: Array, flavour: None) -> Statistics:
@@ -118,12 +123,25 @@ def describe(job: Job, spans: Spans, extras: Floats, candidate: int) -> Descript
     rho = np.clip(spans.persistence(residuals), 0.0, 0.99)
     worth = (1 - rho) / (1 + rho)
     parameters = interval(mean, sigma / np.sqrt(worth * spans.lengths), worth * freedom)
+    sides = contrasts.sides(job.y, fitted, spans)
+    moves = contrasts.moves(job.y, sides, slope, sigma, spans)
+    support = None
+    steps = np.diff(job.y)
+    if moves and may_be_a_walk(np.delete(steps, spans.starts[1:] - 1).cumsum()):
+        support = [
+            beyond_a_walk(job.y[first:end], at - first, len(job.y), noise=move.aspect == "noise")
+            for first, at, end, move in zip(
+                spans.starts, spans.ends, spans.ends[1:], moves, strict=False
+            )
+        ]
     return Description(
         parameters | {"slope": slope, "sigma": sigma},
         fitted,
         spans.normal_log_likelihood(residuals, 1e-12 * float(job.y.var())),
         size=2 * len(spans) + int(np.count_nonzero(slope)),
-        sides=(fitted[spans.starts[1:] - 1], fitted[spans.starts[1:]]),
+        sides=sides,
+        moves=moves,
+        support=support,
     )
 
 

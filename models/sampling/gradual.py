@@ -78,7 +78,7 @@ def soften(exact: Fit, series: Series, describe: Callable[[Blended], Description
 
     blended = _blended(draws, data, series, units)
     told = describe(blended)
-    verdicts = transitions.judge(job, blended.spans, draws["sharpness"], data.sharpness)
+    verdicts = transitions.judge(exact, blended.spans, draws["sharpness"], data.sharpness)
     # A learned sharpness is a parameter only where it makes the model differ from a step.
     measures = fit_measures(
         told._replace(size=told.size + verdicts.words.count("gradual")), blended.spans

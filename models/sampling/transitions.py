@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regimewatch.models.fit import Change
-from regimewatch.models.job import Floats, Job
+from regimewatch.models.aspects import LEAST_CERTAINTY
+from regimewatch.models.fit import Change, Fit
+from regimewatch.models.job import Floats
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.sampling.refining import label
 from regimewatch.models.sampling.runner import estimates
@@ -49,8 +50,9 @@ def sharpness_bounds(spans: Spans, jumps: Floats, sigma: Floats) -> Floats:
     return np.stack([RISE / slowest, 2 * np.log(9 + 2 * contrast)])
 
 
-def judge(job: Job, spans: Spans, sharpness: Floats, bounds: Floats) -> Verdicts:
+def judge(exact: Fit, spans: Spans, sharpness: Floats, bounds: Floats) -> Verdicts:
     """Each transition's length and, if that was learned, whether it is sudden or gradual."""
+    job = exact.job
     if len(spans) == 1:
         return Verdicts({}, (), ())
     mean, low, high = estimates(RISE / sharpness).values()
@@ -59,7 +61,8 @@ def judge(job: Job, spans: Spans, sharpness: Floats, bounds: Floats) -> Verdicts
     if job.options.sharpness is None:
         chance = columns["gradual_probability"] = _gradual_probability(sharpness, bounds)
         words = tuple(map(_word, chance))
-    notes = map(_sentence, [label(job, at) for at in spans.starts[1:]], words, low, high)
+    dates = [label(job, at) for at in spans.starts[1:]]
+    notes = map(_sentence, exact.boundaries, dates, words, low, high)
     by_regime = {name: np.concatenate([[np.nan], values]) for name, values in columns.items()}
     return Verdicts(by_regime, words, tuple(notes))
 
@@ -77,7 +80,9 @@ def _word(gradual: float) -> str:
     return "gradual" if gradual >= SURE else "sudden" if gradual <= 1 - SURE else "unclear"
 
 
-def _sentence(date: str, word: str, low: float, high: float) -> str:
+def _sentence(boundary: Change, date: str, word: str, low: float, high: float) -> str:
+    if boundary.probability < LEAST_CERTAINTY:
+        return f"The boundary at {date} only describes the data: it is no evidence of a change."
     change = f"change at {date}"
     if word == "sudden":
         return f"The {change} was sudden: it took at most {SUDDEN:.0f} observations."

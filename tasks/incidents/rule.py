@@ -96,7 +96,7 @@ class Rule:
 
 def size(change: Tracked) -> float:
     """How far a change moved: as a share of the earlier level for counts, else as a difference."""
-    return abs(change.size if _is_relative(change) else change.level_after - change.level_before)
+    return abs(change.size if _is_relative(change) else change.step)
 
 
 def _is_relative(change: Tracked) -> bool:

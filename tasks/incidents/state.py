@@ -95,8 +95,16 @@ class Tracked:
 
     @property
     def direction(self) -> str:
-        """Which way the estimate moved: "up" or "down"."""
-        return "up" if self.level_after > self.level_before else "down"
+        """Which way it moved: "up" or "down"."""
+        return "up" if self.step > 0 else "down"
+
+    @property
+    def step(self) -> float:
+        """How far what moved most did so. A weekly pattern is measured by its level."""
+        move = self.move
+        if move and move.aspect not in ("level", "pattern"):
+            return move.after - move.before
+        return self.level_after - self.level_before
 
 
 @dataclass(frozen=True)

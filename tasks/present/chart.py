@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
-from regimewatch.models.fit import Fit
-from regimewatch.tasks.present.summary import estimate, estimate_name
+from regimewatch.models.fit import Fit, Regime
+from regimewatch.tasks.present.scatter import has_scatter, scatter
+from regimewatch.tasks.present.summary import describes, estimate, estimate_name, sureness
 from regimewatch.tasks.present.timeline import Timeline
-from regimewatch.tasks.present.wording import chance
 
 # Blue and orange stay apart in every common kind of colour blindness.
 BLUE, ORANGE, GREY, SLATE, INK = "#0072b2", "#d55e00", "#8e9aa7", "#5b6775", "#2b333d"
@@ -34,19 +34,34 @@ def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = 
     """Fill an empty figure. With `last`, show only that many of the latest observations."""
     timeline = Timeline.of(fit)
     shown = slice(-last if last else 0, None)
-    heights = [3, 1] if timeline.x is None else [2, 2, 2, 1.2]
-    figure.set_size_inches(9, 4.8 if timeline.x is None else 7.2)
+    series = [(timeline.y_name, timeline.y)]
+    if timeline.x is not None and not timeline.further:
+        series.append((timeline.x_name, timeline.x))
+    estimates = timeline.estimates if timeline.told.paired or timeline.level is None else {}
+    heights = [2.0] * (len(series) + len(estimates)) + [1.2] if estimates else [3.0, 1.0]
+    below = [4.0] * has_scatter(timeline)
+    figure.set_size_inches(9, max(sum(heights + below), 4.8))
     figure.set_layout_engine("constrained")
-    panels = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    grid = figure.add_gridspec(len(heights + below), height_ratios=heights + below)
+    panels = [figure.add_subplot(grid[0])]
+    panels += [figure.add_subplot(grid[k], sharex=panels[0]) for k in range(1, len(heights))]
 
-    _series(panels[0], timeline, timeline.y, timeline.y_name, shown)
+    for k, (name, values) in enumerate(series):
+        _series(panels[k], timeline, values, name, shown, logarithmic=timeline.is_logarithmic(k))
     _level(panels[0], timeline, shown)
-    if timeline.x is not None:
-        _series(panels[1], timeline, timeline.x, timeline.x_name, shown)
-        _estimates(panels[2], timeline)
+    for panel, (regressor, regimes) in zip(panels[len(series) :], estimates.items(), strict=False):
+        _estimates(panel, timeline, regimes, regressor)
     _probability(panels[-1], timeline)
     for panel in panels:
-        _finish(panel, timeline)
+        _boundaries(panel, timeline)
+        _finish(panel)
+        panel.tick_params(labelbottom=panel is panels[-1])
+    if below:
+        panel = figure.add_subplot(grid[-1])
+        scatter(panel, timeline)
+        _finish(panel)
+        of = "Changes in " if timeline.told.basis == "changes" else ""
+        _heading(panel, f"{of}{timeline.y_name} (up) against {timeline.x_name} (across)")
     _time_axis(panels[-1], timeline, shown)
     if title and title != timeline.y_name:
         figure.suptitle(title, x=0.01, ha="left", weight="bold", **_NAME_STYLE)
@@ -80,12 +95,19 @@ def _heading(panel: Axes, text: str) -> None:
     panel.set_title(text, loc="left", size=10, pad=4, **_NAME_STYLE)
 
 
-def _series(panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice) -> None:
+def _series(
+    panel: Axes, timeline: Timeline, values: Any, name: str, shown: slice, *, logarithmic: bool
+) -> None:
     colour = INK if timeline.level is None else GREY
     dates = _at(timeline, timeline.index[shown])
     panel.plot(dates, values[shown], ".-" if len(dates) < 100 else "-", color=colour, linewidth=0.6)
+    if logarithmic := logarithmic and values[shown].max() > 2 * values[shown].min():
+        panel.set_yscale("log")
+        steps = (1.0,) if values.max() > 50 * values.min() else (1.0, 2.0, 3.0, 5.0)
+        panel.yaxis.set_major_locator(LogLocator(subs=steps))
+        panel.yaxis.set_minor_locator(NullLocator())
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 12):,.12g}"))
-    _heading(panel, name)
+    _heading(panel, f"{name}, log scale" if logarithmic else name)
 
 
 def _level(panel: Axes, timeline: Timeline, shown: slice) -> None:
@@ -103,9 +125,12 @@ def _level(panel: Axes, timeline: Timeline, shown: slice) -> None:
         panel.set_title("spikes run off the scale", loc="right", size=8, color=GREY, pad=4)
 
 
-def _estimates(panel: Axes, timeline: Timeline) -> None:
-    """Each regime's r or slope, as a block that is coloured by its sign."""
-    regimes = timeline.regimes
+def _estimates(panel: Axes, timeline: Timeline, regimes: list[Regime], regressor: str) -> None:
+    """Each regime's r, slope or volatility, as a block that is coloured by its sign."""
+    title = f"{estimate_name(timeline, regressor)} in each regime, with its 90% interval"
+    if (rolling := timeline.rolling) is not None:
+        panel.plot(_at(timeline, timeline.index), rolling, color=GREY, linewidth=0.8)
+        title += f". Grey: over {timeline.window} observations"
     edges = _at(timeline, [*(regime.start_date for regime in regimes), regimes[-1].end_date])
     for regime, start, end in zip(regimes, edges, edges[1:], strict=False):
         colour, span = ORANGE if regime.estimate < 0 else BLUE, [start, end]
@@ -121,7 +146,7 @@ def _estimates(panel: Axes, timeline: Timeline) -> None:
     panel.margins(y=0.25)
     if timeline.told.sizes == "correlation":
         panel.set_ylim(-1.05, 1.05)
-    _heading(panel, f"{estimate_name(timeline)} in each regime, with its 90% interval")
+    _heading(panel, title)
 
 
 def _probability(panel: Axes, timeline: Timeline) -> None:
@@ -135,10 +160,11 @@ def _probability(panel: Axes, timeline: Timeline) -> None:
         start = [regime.start_earliest, regime.start_date, regime.start_latest]
         first, at, last = _at(timeline, start)
         half = (dates[-1] - dates[0]) / (2 * len(dates) - 2)  # of one observation's bar
-        panel.fill_between([first - half, last + half], peak, color=BLUE, alpha=0.18, linewidth=0)
+        colour = GREY if describes(regime.start_certainty) else BLUE
+        panel.fill_between([first - half, last + half], peak, color=colour, alpha=0.18, linewidth=0)
         place = (at - dates[0]) / (dates[-1] - dates[0])
-        if place - labelled > 0.07:
-            _label(panel, chance(regime.start_certainty), (at, peak), above=True)
+        if place - labelled > (0.12 if describes(regime.start_certainty) else 0.08):
+            _label(panel, sureness(regime.start_certainty), (at, peak), above=True)
             labelled = place
     panel.set(ylim=(0, 1.4 * peak), yticks=[0, peak])
     panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -152,10 +178,13 @@ def _label(panel: Axes, text: str, point: tuple[Any, float], *, above: bool) -> 
     panel.annotate(text, point, offset, textcoords="offset points", bbox=backing, **style)
 
 
-def _finish(panel: Axes, timeline: Timeline) -> None:
+def _boundaries(panel: Axes, timeline: Timeline) -> None:
     starts = _at(timeline, [regime.start_date for regime in timeline.regimes])[1:]
     style: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 3)), "zorder": 0}
     panel.vlines(starts, 0, 1, transform=panel.get_xaxis_transform(), **style)
+
+
+def _finish(panel: Axes) -> None:
     panel.spines[["top", "right", "left"]].set_visible(False)
     panel.spines["bottom"].set_color(GREY)
     panel.tick_params(length=0, labelsize=9, labelcolor=INK)

@@ -160,7 +160,8 @@ def _listed(lines: Sequence[str], total: int) -> list[str]:
 
 def _means(c: Tracked) -> list[str]:
     """The figures that SQL and the report show, where they would seem to contradict the message."""
-    if not wording.drifts(c.level_before, c.level_after, c.before, c.after):
+    of_level = c.aspect in (None, "level")
+    if not (of_level and wording.drifts(c.level_before, c.level_after, c.before, c.after)):
         return []
     return [
         "Those are the levels just before and after. The series also drifts, so its two regimes "

@@ -1,16 +1,28 @@
 """A fit in plain words: a sentence, a table of its regimes, and how to read them."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from regimewatch.models.aspects import LEAST_CERTAINTY, Move
 from regimewatch.models.fit import Change, Fit, Regime
 from regimewatch.models.options import Period
 from regimewatch.models.periods import DAYS
 from regimewatch.models.regimes import model_named
 from regimewatch.tasks.present.timeline import Timeline
-from regimewatch.tasks.present.wording import chance, count, day, drifts, number, percent, sentence
+from regimewatch.tasks.present.wording import (
+    DESCRIBES,
+    apart,
+    chance,
+    count,
+    day,
+    drifts,
+    number,
+    percent,
+    sentence,
+)
 
 _FEW = 7  # under this many observations, finding no change says nothing
 _FAINT = 0.1  # a correlation this near zero has no sign worth naming
@@ -18,9 +30,10 @@ _DRIFTS = (
     "The level drifts within regimes. A change is sized by the levels just before and just after "
     "it, so the means of two regimes may differ by less, or the other way."
 )
-_IMPOSED = (
-    "A boundary with a probability under 50% comes from the options (blocks, breaks or independent "
-    "errors). It describes the data, and is no evidence of a change."
+_DESCRIBES = (
+    "A boundary with a probability under 50% only describes the data, and is no evidence of a "
+    "change. It comes from the options (blocks, breaks or independent errors), or it is a bend "
+    "that a random walk would make as well."
 )
 
 
@@ -45,8 +58,29 @@ def summarize(fit: Fit) -> str:
     text = f"{count(len(fit.boundaries) + 1, 'regime')} {dates}"
     if not fit.boundaries:
         return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
+    real = [change for change in fit.boundaries if not describes(change.probability)]
+    idle = len(fit.boundaries) - len(real)
+    only = f"{'only describe' if idle > 1 else DESCRIBES} the data"
+    if not real:
+        best = chance(max(change.probability for change in fit.boundaries))
+        which, where = ("boundaries", "at the likeliest") if idle > 1 else ("boundary", "there")
+        return (
+            f"{text}. Their {which} {only}. Probability of a change in {subject} {where}: {best}."
+        )
+    if idle:
+        text += f". Of their boundaries, {idle} {only}"
     latest = "The latest change: " if len(fit.boundaries) > 1 else ""
-    return f"{text}. {latest}{_describe(subject, fit, fit.boundaries[-1])}"
+    return f"{text}. {latest}{_describe(subject, fit, real[-1])}"
+
+
+def describes(certainty: float | None) -> bool:
+    """Whether a boundary of this probability is no evidence of a change."""
+    return certainty is not None and certainty < LEAST_CERTAINTY
+
+
+def sureness(certainty: float) -> str:
+    """A boundary's probability, or that it is no evidence."""
+    return DESCRIBES if describes(certainty) else chance(certainty)
 
 
 def standing(timeline: Timeline) -> str:
@@ -54,8 +88,14 @@ def standing(timeline: Timeline) -> str:
     now, model = timeline.regimes[-1], timeline.model
     value, since = estimate(model, now.estimate), _label(now.start_date, timeline.period)
     since = f"since {since}" if len(timeline.regimes) > 1 else f"from the start ({since})"
+    if describes(now.start_certainty):
+        since += f", a boundary that {DESCRIBES}"
     if timeline.told.sizes != "correlation":
-        return f"{estimate_name(timeline)}: {value} {since}."
+        values = (
+            f"{estimate_name(timeline, name)}: {estimate(model, regimes[-1].estimate)}"
+            for name, regimes in timeline.estimates.items()
+        )
+        return f"{'. '.join(values)} {since}."
     if now.estimate_low > 0:
         ways = "have tended to go the same way"
     elif now.estimate_high < 0:
@@ -73,11 +113,13 @@ def remarks(fit: Fit) -> list[str]:
 def caveats(timeline: Timeline) -> list[str]:
     """What the regimes can and cannot tell."""
     notes = [timeline.told.caveat] if timeline.told.caveat else []
-    if any(regime.start_certainty < 0.5 for regime in timeline.regimes[1:]):
-        notes.append(_IMPOSED)
-    if any(
-        drifts(new.level_before, new.level_after, old.estimate, new.estimate)
+    if any(describes(regime.start_certainty) for regime in timeline.regimes):
+        notes.append(_DESCRIBES)
+    if timeline.told.drifts and any(
+        new.aspect in (None, "level")
+        and drifts(new.level_before, new.level_after, old.estimate, new.estimate)
         for old, new in pairwise(timeline.regimes)
+        if not describes(new.start_certainty)
     ):
         notes.append(_DRIFTS)
     return notes
@@ -86,29 +128,34 @@ def caveats(timeline: Timeline) -> list[str]:
 def regime_table(timeline: Timeline) -> TextTable:
     """One row for each regime, with the change that began it."""
     model, period = timeline.model, timeline.period
-    columns = ["From", "To", f"{estimate_name(timeline)} (90%)"]
+    estimates = timeline.estimates
+    columns = ["From", "To", *(f"{estimate_name(timeline, name)} (90%)" for name in estimates)]
     rows = [
-        [_label(r.start_date, period), _label(r.end_date, period), with_interval(model, r)]
-        for r in timeline.regimes
+        [_label(r.start_date, period), _label(r.end_date, period)]
+        + [with_interval(model, regimes[k]) for regimes in estimates.values()]
+        for k, r in enumerate(timeline.regimes)
     ]
     if len(rows) > 1:
         columns += ["At its start", "Start date (90%)" if period else "Start (90%)", "Probability"]
         rows[0] += ["", "", ""]
     for row, regime in zip(rows[1:], timeline.regimes[1:], strict=True):
         row += [
-            step(model, regime.level_before, regime.level_after),
+            start_of(model, regime._asdict()),
             _span(regime.start_earliest, regime.start_latest, period),
             chance(regime.start_certainty),
         ]
     return TextTable(columns, rows)
 
 
-def estimate_name(timeline: Timeline) -> str:
+def estimate_name(timeline: Timeline, regressor: str = "") -> str:
     """What the regimes' `estimate` measures."""
     model, spacing = timeline.told, timeline.spacing
+    if regressor:
+        return f"{model.estimate} on {regressor}"
     if model.combine == "sum" and spacing and spacing.days == DAYS[spacing.period]:
         return f"{model.estimate} per {spacing.period}"
-    return f"{model.estimate} of {timeline.basis}" if timeline.basis else model.estimate
+    plain = not timeline.basis or (model.several and timeline.basis == "levels")
+    return model.estimate if plain else f"{model.estimate} of {timeline.basis}"
 
 
 def estimate(model: str, value: float) -> str:
@@ -125,6 +172,18 @@ def with_interval(model: str, regime: Regime) -> str:
     return f"{estimate(model, regime.estimate)} ({low} to {high})"
 
 
+def start_of(model: str, regime: Mapping[str, Any]) -> str:
+    """What began a regime, in a few words. `regime` has the columns of that view."""
+    if describes(regime["start_certainty"]):
+        return DESCRIBES
+    move = Move.stored(regime)
+    if not move or (move.aspect == model_named(model).aspect and not move.regressor):
+        return step(model, regime["level_before"], regime["level_after"])
+    if move.aspect == "pattern":
+        return "new weekly pattern"
+    return f"{move.regressor or move.aspect} {' to '.join(apart(move.before, move.after))}"
+
+
 def step(model: str, before: float, after: float) -> str:
     """A change in two or three words."""
     sizes = model_named(model).sizes
@@ -136,6 +195,8 @@ def step(model: str, before: float, after: float) -> str:
         return "strengthened" if abs(after) > abs(before) else "weakened"
     if sizes == "relative" and before > 0:
         return f"{'rose' if after > before else 'fell'} {percent(before, after)}"
+    if model_named(model).decimals is None:
+        return " to ".join(apart(before, after))
     return f"{estimate(model, before)} to {estimate(model, after)}"
 
 

@@ -1,17 +1,22 @@
 """A fitted series as charts and tables show it, whether it comes from a fit or the database."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from regimewatch.models.changes import guess_kind, steps_of
 from regimewatch.models.fit import Fit, Regime
 from regimewatch.models.job import Floats
 from regimewatch.models.model import Model
-from regimewatch.models.options import Basis, Period
+from regimewatch.models.options import Basis, Kind, Period
 from regimewatch.models.periods import Spacing
 from regimewatch.models.regimes import model_named
+
+_ENDS = ("", "_low", "_high")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,9 @@ class Timeline:
     fitted: Floats
     probability: Floats
     regimes: list[Regime]
+    further: Sequence[str] = ()  # the names of the regressors after `x`
+    parameters: Mapping[str, Floats] = field(default_factory=dict)  # by regime
+    stated_kinds: Sequence[Kind | None] | None = None
 
     @classmethod
     def of(cls, fit: Fit) -> Self:
@@ -46,6 +54,9 @@ class Timeline:
             fitted=fit.fitted,
             probability=fit.start_probability,
             regimes=fit.regime_rows(job.index),
+            further=[name for name, _ in job.further],
+            parameters=fit.parameters,
+            stated_kinds=job.options.kinds,
         )
 
     @property
@@ -58,6 +69,9 @@ class Timeline:
         """What a sentence calls the series or the pair."""
         if self.x is None:
             return self.y_name
+        if self.further:
+            *first, last = self.x_name, *self.further
+            return f"{self.y_name} on {', '.join(first)} and {last}"
         return f"{self.y_name} {'on' if self.told.several else 'and'} {self.x_name}"
 
     @property
@@ -69,6 +83,57 @@ class Timeline:
     def level(self) -> Floats | None:
         """The fitted values, where they are in the units of `y`."""
         return self.fitted if self.told.fits_level else None
+
+    @property
+    def _series(self) -> list[tuple[str, Floats]]:
+        return [(self.y_name, self.y), *([] if self.x is None else [(self.x_name, self.x)])]
+
+    @cached_property
+    def kinds(self) -> Sequence[Kind | None]:
+        """Of `y` and `x`, if their changes were fitted."""
+        if self.told.basis != "changes":
+            return [None, None]
+        return self.stated_kinds or [guess_kind(*each)[0] for each in self._series]
+
+    def as_fitted(self) -> list[Floats]:
+        """`y` and any `x`, or their changes if the fit is of those."""
+        pairs = zip(self._series, self.kinds, strict=False)
+        return [steps_of(values, kind) if kind else values for (_, values), kind in pairs]
+
+    def is_logarithmic(self, which: int) -> bool:
+        """Whether `y` (0) or `x` (1) is a price that moves enough to need such an axis."""
+        values = self._series[which][1]
+        return self.kinds[which] == "price" and bool(values.max() > 2 * values.min())
+
+    @property
+    def window(self) -> int:
+        """The observations behind each value of `rolling`."""
+        return int(np.clip(len(self.y) // 20, 20, 250))
+
+    @property
+    def rolling(self) -> Floats | None:
+        """The correlation or volatility around each date, to set the regimes against."""
+        if self.told.aspect not in ("correlation", "noise") or len(self.y) < 2 * self.window:
+            return None
+        y, *x = map(pd.Series, self.as_fitted())
+        near = y.rolling(self.window, center=True)
+        values = (near.corr(x[0]) if x else near.std()).to_numpy()
+        return np.where(np.isfinite(values), values, np.nan)
+
+    @property
+    def estimates(self) -> dict[str, list[Regime]]:
+        """The regimes for each of several regressors, with its slope as their estimate."""
+        if not self.further:
+            return {"": self.regimes}
+        return {
+            name: [
+                regime._replace(
+                    **{f"estimate{end}": self.parameters[f"slope_{name}{end}"][k] for end in _ENDS}
+                )
+                for k, regime in enumerate(self.regimes)
+            ]
+            for name in (self.x_name, *self.further)
+        }
 
     @property
     def ceiling(self) -> float | None:

@@ -8,13 +8,14 @@ from regimewatch.models.aspects import Move
 from regimewatch.models.options import Period
 from regimewatch.models.regimes import model_named
 
+DESCRIBES = "only describes"  # said of a boundary that is no evidence of a change
 _LONG_PERIODS = ("month", "quarter", "year")
 
 
 def number(x: float, digits: int = 3) -> str:
     """So many significant digits, or every digit before the point."""
     if x == 0 or not math.isfinite(x) or abs(x) < 1e-4:
-        return f"{x:.{digits}g}"
+        return f"{x:z.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(x))))
     text = f"{x:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
@@ -66,10 +67,19 @@ def headline(subject: str, model: str, left: float, right: float, move: Move | N
     if aspect == "trend":
         return f"The trend of {subject} {turn(before, after)}"
     if aspect != "level" or told.several:
-        return f"The {aspect} of {subject}{f' on {regressor}' if regressor else ''} {verb}"
+        subject += f" on {regressor}" if regressor else ""
+        return f"The {quantity(model, aspect)} of {subject} {verb}"
     if told.sizes == "relative" and before > 0:
         return f"{subject} {verb} {percent(before, after)}"
     return f"{subject} {verb}"
+
+
+def quantity(model: str, aspect: str) -> str:
+    """What a sentence calls an aspect. Where it is the model's estimate, it has that name."""
+    told = model_named(model)
+    if aspect == told.aspect != "level":
+        return told.estimate.lower()
+    return aspect
 
 
 def turn(before: float, after: float) -> str:
@@ -116,6 +126,8 @@ def sentence(
         text = f"{what} {since}, and its mean went from {number(left)} to {number(right)}"
     elif move.aspect == "trend":
         text = f"{what} {since}, from {before} to {after} a {period or 'row'}"
+    elif move.aspect == told.aspect == "noise":
+        text = f"{what} {since}: the noise in its changes went from {before} to {after}"
     elif move.aspect == "noise":
         text = f"{what} {since}, from a standard deviation of {before} to {after}"
     elif told.sizes == "relative":

@@ -56,3 +56,5 @@ WHERE from_run_id <= last_run AND (until_run_id IS NULL OR until_run_id > last_r
 ORDER BY watch, start_date;
 
 COMMENT ON MACRO TABLE regimes_as_of IS 'One row for each regime, as believed after that night.';
+
+COMMENT ON COLUMN changepoints.direction IS 'up or down: which way the aspect moved, or for a pattern the level';

@@ -65,6 +65,13 @@ def _age(watch: Row) -> str:
 
 
 def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
+    stored_parameters = [row["parameters"] for row in regimes]
+    parameters = {
+        key: np.array([own[key] for own in stored_parameters]) for key in stored_parameters[0]
+    }
+    slopes = [
+        key[6:] for key in parameters if key.startswith("slope_") and f"{key}_low" in parameters
+    ]
     return Timeline(
         model=watch["model"],
         basis=watch["basis"],
@@ -77,25 +84,35 @@ def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
         fitted=curves["fitted"].to_numpy(float),
         probability=curves["probability"].to_numpy(float),
         regimes=[Regime(*(row[field] for field in Regime._fields)) for row in regimes],
+        further=slopes[1:],
+        parameters=parameters,
     )
 
 
 def _chart(timeline: Timeline, news: date | None) -> Row:
-    x, level = timeline.x, timeline.level
+    x, level, rolling = timeline.x, timeline.level, timeline.rolling
     return {
         "dates": timeline.index.strftime("%Y-%m-%d").tolist(),
         "y": {
             "name": timeline.y_name,
             "values": _short(timeline.y, 7),
             "ceiling": timeline.ceiling,
+            "log": timeline.is_logarithmic(0),
         },
         "x": None
         if x is None
-        else {"name": timeline.x_name, "values": _short(x, 7), "ceiling": None},
+        else {
+            "name": timeline.x_name,
+            "values": _short(x, 7),
+            "ceiling": None,
+            "log": timeline.is_logarithmic(1),
+        },
         "level": None if level is None else _short(level, 5),
         "probability": _plain(timeline.probability.round(4)),
         "peak": timeline.peak,
-        "estimate": summary.estimate_name(timeline),
+        "estimate": summary.estimate_name(timeline, next(iter(timeline.estimates))),
+        "rolling": None if rolling is None else _short(rolling, 4),
+        "window": timeline.window,
         "bounded": timeline.told.sizes == "correlation",
         "regimes": [_block(timeline.model, regime) for regime in timeline.regimes],
         "news": _iso(news),
@@ -110,7 +127,7 @@ def _block(model: str, regime: Regime) -> Row:
         "start": _iso(regime.start_date),
         "earliest": _iso(regime.start_earliest),
         "latest": _iso(regime.start_latest),
-        "chance": chance(regime.start_certainty) if regime.start_earliest else None,
+        "chance": summary.sureness(regime.start_certainty) if regime.start_earliest else None,
         "label": summary.estimate(model, regime.estimate),
         "interval": summary.with_interval(model, regime),
     }

@@ -8,7 +8,7 @@ import numpy as np
 from regimewatch.models.regimes import model_named
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.present.report.news import STATES, state_of
-from regimewatch.tasks.present.summary import estimate, step
+from regimewatch.tasks.present.summary import estimate, start_of
 from regimewatch.tasks.present.wording import day
 
 _RANK = {state: rank for rank, state in enumerate([*STATES, "steady", "waiting"])}
@@ -79,7 +79,7 @@ def _change(watch: Row) -> Row:
         return {"change": "none" if watch["start_date"] else "", "size": None}
     scale = 1 if model_named(watch["model"]).sizes == "correlation" else abs(before) or 1
     return {
-        "change": step(watch["model"], before, after),
+        "change": start_of(watch["model"], watch),
         "size": _sortable((after - before) / scale),
     }
 

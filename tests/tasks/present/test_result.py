@@ -81,7 +81,7 @@ def test_a_pair_is_plotted_with_each_regimes_correlation():
     assert [text.get_text() for text in blocks.texts] == [
         f"{r:.2f}" for r in result.regimes.estimate
     ]
-    assert blocks.lines[0].get_color() != blocks.lines[-2].get_color()
+    assert blocks.lines[1].get_color() != blocks.lines[-2].get_color()
 
 
 def test_a_spike_does_not_flatten_the_plot():

@@ -1,6 +1,6 @@
 // What each chart shows: a watch's series with its regimes, or the belief in one change.
 
-function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
+function valuePanel(data, { name, values, ceiling, log }, level, [from, to]) {
   const seen = values.filter((_, i) => data.dates[i] >= from && data.dates[i] <= to);
   const low = seen.reduce((a, b) => Math.min(a, b), Infinity);
   const high = seen.reduce((a, b) => Math.max(a, b), -Infinity);
@@ -8,6 +8,7 @@ function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
   const clipped = ceiling !== null && high > ceiling && low < ceiling && seen.length > 45;
   const top = clipped ? ceiling : high;
   const margin = 0.06 * (top - low) || 1;
+  const range = log ? [Math.log10(low / 1.05), Math.log10(top * 1.05)] : [low - margin, top + margin];
   const mode = data.dates.length < 100 ? "lines+markers" : "lines";
   const meta = data.x ? `${plain(name)}: ` : "observed: ";
   const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta, mode })];
@@ -20,14 +21,14 @@ function valuePanel(data, { name, values, ceiling }, level, [from, to]) {
   }
   const fitted = level ? ` and <b style="color:${colour("blue")}">fitted</b>` : "";
   return {
-    title: `<b>${data.x ? plain(name) : "Observed"}</b>${fitted}${clipped ? ", spikes cut off" : ""}`,
+    title: `<b>${data.x ? plain(name) : "Observed"}</b>${fitted}${clipped ? ", spikes cut off" : ""}${log ? ", log scale" : ""}`,
     weight: data.x ? 2 : 3.4,
-    axis: { range: seen.length ? [low - margin, top + margin] : undefined, separatethousands: true },
+    axis: { range: seen.length ? range : undefined, type: log ? "log" : "linear", separatethousands: true },
     traces,
   };
 }
 
-// Each regime's r or slope, as a block that is coloured by its sign.
+// Each regime's r, slope or volatility, as a block that is coloured by its sign.
 function estimatePanel(data, [from, to], pixels) {
   const traces = data.regimes.flatMap((regime, i) => {
     const end = data.regimes[i + 1]?.start ?? data.dates.at(-1);
@@ -42,7 +43,7 @@ function estimatePanel(data, [from, to], pixels) {
         fill: "tozeroy",
         fillcolor: tint(sign),
       }),
-      line(dates, dates.map(() => regime.estimate), sign, 0, `${data.estimate.toLowerCase()}: ${regime.interval}`),
+      line(dates, dates.map(() => regime.estimate), sign, 0, `${plain(data.estimate.toLowerCase()).replaceAll("%", "&#37;")}: ${regime.interval}`),
       line([middle, middle], [regime.low, regime.high], sign, 1),
       // Across the axis from the block, and clear of its interval.
       regime.estimate < 0
@@ -52,7 +53,9 @@ function estimatePanel(data, [from, to], pixels) {
   });
   const bounds = data.bounded ? { range: [-1.05, 1.05], tickvals: [-1, 0, 1] } : {};
   const axis = { zeroline: true, zerolinecolor: colour("data"), ...bounds };
-  return { title: `<b>${data.estimate}</b> in each regime`, weight: 2, axis, traces };
+  if (data.rolling) traces.unshift(line(data.dates, data.rolling, "data", 1));
+  const behind = data.rolling ? `, and over ${data.window} observations` : "";
+  return { title: `<b>${plain(data.estimate)}</b> in each regime${behind}`, weight: 2, axis, traces };
 }
 
 // The probability on each date, and each change's interval under its overall probability.
@@ -74,7 +77,7 @@ function probabilityPanel(data, pixels) {
   // From the latest back, as many as have room.
   let taken = Infinity;
   const labels = changes.reverse().flatMap(({ start, chance }) => {
-    if (pixels(start) < 0 || taken - pixels(start) < 56) return [];
+    if (pixels(start) < 0 || taken - pixels(start) < 7 * Math.max(chance.length, 8)) return [];
     const atEdge = pixels(data.dates.at(-1)) - pixels(start) < 28;
     taken = pixels(start) - (atEdge ? 28 : 0);
     return label(start, data.peak, chance, atEdge ? "top left" : "top center");
@@ -87,7 +90,8 @@ function seriesFigure(data, range, node) {
   const [from, to] = range.map(Date.parse);
   const pixels = (date) => ((node.clientWidth - 50) * (Date.parse(date) - from)) / (to - from);
   const panels = [valuePanel(data, data.y, data.level, range)];
-  if (data.x) panels.push(valuePanel(data, data.x, null, range), estimatePanel(data, range, pixels));
+  if (data.x) panels.push(valuePanel(data, data.x, null, range));
+  if (data.x || !data.level) panels.push(estimatePanel(data, range, pixels));
   const figure = stack([...panels, probabilityPanel(data, pixels)], range, node);
   figure.layout.shapes = panels.map((_, i) => ({
     type: "path",
