@@ -1,5 +1,6 @@
 """What our own Prefect server keeps on disk: private, bounded, and apart from the user's own."""
 
+import os
 import secrets
 import shutil
 import sqlite3
@@ -27,9 +28,19 @@ _GROWING = {
 
 def home() -> Path:
     """A folder that only its owner can enter."""
-    folder = get_current_settings().home.absolute() / "regimewatch"
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    folder.chmod(0o700)
+    prefect = get_current_settings().home.absolute()
+    try:
+        prefect.mkdir(parents=True, exist_ok=True)
+        # Under sudo, root may have a user's home, and must not lock that user out.
+        is_guest = os.name == "posix" and prefect.stat().st_uid != os.geteuid()
+        folder = prefect / (f"regimewatch-{os.geteuid()}" if is_guest else "regimewatch")
+        folder.mkdir(0o700, exist_ok=True)
+        folder.chmod(0o700)
+    except OSError as error:
+        raise OSError(
+            f"Prefect's server must be able to write in {prefect}, which PREFECT_HOME can move: "
+            f"{error.strerror}."
+        ) from None
     return folder
 
 
