@@ -102,7 +102,9 @@ def _reading(url: "URL") -> Iterator["Connection"]:
     except Exception as failure:  # each driver has its own errors
         said = without(_secrets(url, is_connected), str(getattr(failure, "orig", failure)))
         if is_connected and not getattr(failure, "connection_invalidated", False):
-            error = InputError(f"The query failed: {said}")
+            error = InputError(
+                f"The query failed. It must be one SELECT, and runs read-only: {said}"
+            )
         elif _LASTING.search(said):
             error = InputError(f"The database refused the login. Check the URL. It said: {said}")
         else:

@@ -65,9 +65,9 @@ class Ga4Source(GoogleService):
 
     def _page(self, client: Client, query: Query, offset: int) -> Answer:
         names = ("date", *query.dimensions)
-        first = max(query.first, _EARLIEST)
+        first, last = max(query.first, _EARLIEST), max(query.last, _EARLIEST)
         body = {
-            "dateRanges": [{"startDate": str(first), "endDate": str(query.last)}],
+            "dateRanges": [{"startDate": str(first), "endDate": str(last)}],
             "dimensions": [{"name": name} for name in names],
             "metrics": [{"name": name} for name in query.metrics],
             "orderBys": [{"dimension": {"dimensionName": name}} for name in names],

@@ -35,7 +35,8 @@ def postgres():
 
         Path(folder, "password").write_text(PASSWORD)
         if user:
-            shutil.chown(folder, user)
+            for path in (folder, Path(folder, "password")):
+                shutil.chown(path, user)
         run(
             "initdb", "-U", "keeper", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "-N"
         )
