@@ -5,7 +5,8 @@ import secrets
 import shutil
 import sqlite3
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -73,8 +74,23 @@ def tidy() -> None:
         with suppress(sqlite3.OperationalError):  # it is busy, or has no tables yet
             _forget_old_runs(file)
     except sqlite3.DatabaseError:  # damaged, which must not stop the nights: they need none of it
-        for part in file.parent.glob(f"{file.name}*"):
-            part.unlink()
+        _remove(file)
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """Servers start one at a time, since the first makes the tables. If it dies, the next does."""
+    file = database()
+    with FileLock(file.with_name("start.lock")):
+        if not (whole := file.with_name(f"{file.name}-whole")).exists():
+            _remove(file)
+        yield
+        whole.touch()
+
+
+def _remove(file: Path) -> None:
+    for part in file.parent.glob(f"{file.name}*"):
+        part.unlink(missing_ok=True)
 
 
 def _forget_old_runs(file: Path) -> None:

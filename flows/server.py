@@ -65,20 +65,21 @@ def _serving(port: int, lasting: bool, password: str) -> Iterator[str]:
     server = uvicorn.Server(uvicorn.Config(app, lifespan="on", log_config=None, access_log=False))
     with socket.create_server(("127.0.0.1", port)) as listener:
         thread = Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
         try:
-            while thread.is_alive() and not server.started:
-                time.sleep(0.02)
-            if not server.started:
-                raise ConnectionError(
-                    "Prefect's embedded server did not start. It must be able to write in "
-                    f"{records.home()}, which PREFECT_HOME can move. "
-                    "--verbose shows the cause."
-                )
+            with records.starting():
+                thread.start()
+                while thread.is_alive() and not server.started:
+                    time.sleep(0.02)
+                if not server.started:
+                    raise ConnectionError(
+                        "Prefect's embedded server did not start. --verbose shows the cause. "
+                        f"Its files, in {records.database().parent}, are safe to delete."
+                    )
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
-            thread.join(_STOP_SECONDS)
+            if thread.is_alive():
+                thread.join(_STOP_SECONDS)
 
 
 def _application(lasting: bool, password: str) -> Any:

@@ -6,6 +6,7 @@ only while it has no log, and while our own lock keeps writers from opening it.
 """
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -42,6 +43,8 @@ def keeping_writers_out(path: Path) -> Iterator[bool]:
             yield False
         else:
             held = path.stat().st_ino
+            if os.name == "nt":  # which replaces no open file, and so needs no lock
+                lock.execute("DETACH held")
             yield True
             if path.stat().st_ino != held:
                 time.sleep(_OPENING_SECONDS)

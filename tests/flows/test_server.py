@@ -76,3 +76,15 @@ def test_damaged_records_are_begun_afresh(tmp_path):
         records.database().write_text("not SQLite" * 100)
         records.tidy()
         assert not records.database().exists()
+
+
+def test_tables_that_were_half_made_are_begun_afresh(tmp_path):
+    with temporary_settings({PREFECT_HOME: tmp_path}):
+        with pytest.raises(KeyboardInterrupt), records.starting():
+            records.database().write_text("half")
+            raise KeyboardInterrupt
+        with records.starting():
+            assert not records.database().exists()
+            records.database().write_text("whole")
+        with records.starting():
+            assert records.database().read_text() == "whole"
