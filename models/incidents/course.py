@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from regimewatch.models.cost.loss import Cost, cost_of
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.traffic.holidays import holidays_over
 from regimewatch.models.traffic.known import CLOSED, days_of
-from regimewatch.models.traffic.scale import unit_of
+from regimewatch.models.traffic.scale import SHARE, unit_of
 
-SHARE = 0.15  # a level that is less than this below another is the same level
 USUAL_WEEKS, LONG_WEEKS = 4, 12  # from which a level is taken, and remembered
 FEWEST = 25  # counts in a week. A sparser series has longer weeks
+ENOUGH = 400  # counts from which to take a level, however many weeks that is
+UNKNOWN_SPREAD = 0.15  # that of a series with no past
 YEAR = 364  # days: the same weekday
 INTERVAL = 1.645  # standard deviations to each side, for 90%
+TAILS = 1.3  # times the spread, for real traffic's intervals to hold
 
 
 class Departure(NamedTuple):
@@ -52,6 +55,7 @@ class Course:
         week = round(1 / days) if days < 1 / 7 else 7 if days < 5 else 2 if days < 20 else 1
         sparse = min(FEWEST / (self.counts.mean() + 1e-9), self.size / LONG_WEEKS)
         self.week = max(week, int(sparse))  # in observations; for hourly rows, a day
+        self.usual = max(USUAL_WEEKS * self.week, int(ENOUGH / (self.counts.mean() + 1e-9)))
         self.least = 0.5 / (self.exposure.mean() * self.week + 1e-12)  # a level too low to see
         self._levels: dict[tuple[int, int], float] = {}
 
@@ -82,11 +86,11 @@ class Course:
 
     def before(self, at: int, floor: int = 0) -> float:
         """The usual level before an observation, from none earlier than `floor`."""
-        return self.level(max(at - USUAL_WEEKS * self.week, floor), at)
+        return self.level(max(at - self.usual, floor), at)
 
     def after(self, at: int, end: int) -> float:
         """The usual level from an observation on, from none as late as `end`."""
-        return self.level(at, min(at + USUAL_WEEKS * self.week, end))
+        return self.level(at, min(at + self.usual, end))
 
     def expected(self, at: int, sign: int, floor: int = 0) -> float:
         """The last weeks' level or the last months', whichever a move has least far to go from.
@@ -159,8 +163,17 @@ class Course:
             old, middle, new = sums[: -usual - length], sums[usual:-length], sums[usual + length :]
             means = np.stack([(new - middle) / length, (middle - old) / usual]) + self.least
             measured = 1.48 * _median(np.abs(np.log(means[0] / means[1])))
-        counting = 1 / (level * self.exposure.mean() * length + 1)
-        return math.sqrt(max(measured**2, self.noise(at) ** 2 * (1 / length + 1 / usual), counting))
+        noise = self.noise(at) ** 2 * (1 / length + 1 / usual)
+        unknown = (UNKNOWN_SPREAD * min(1.5 * usual / max(at, 1), 1)) ** 2
+        return math.sqrt(max(measured**2, noise, self.counting(level, length) ** 2) + unknown)
+
+    def counting(self, level: float, length: int) -> float:
+        """The standard deviation that Poisson chance alone gives the log of such a level."""
+        return 1 / math.sqrt(level * self.exposure.mean() * length + 1)
+
+    def size_error(self, at: int, length: int, level: float) -> float:
+        """The standard deviation of the log of a move's size, for its interval."""
+        return TAILS * self.spread(at, length, level)
 
     def noise(self, at: int) -> float:
         """The standard deviation of one observation's log, in the months before `at`."""
@@ -169,11 +182,17 @@ class Course:
         steps = np.abs(np.diff(np.log(rate + 2 * self.week * self.least)))
         return max(1.05 * _median(steps), 0.01) if len(steps) else math.inf
 
+    def cost(self, at: int, end: int) -> Cost:
+        """Expected less observed over a span, with its 90% interval. A rise's is negative."""
+        return cost_of(self.job.y, self.job.index, at, end, self.exposure * self.unit)
+
     def holiday(self, start: int, end: int) -> str | None:
         """A holiday in or just beside a span. With no countries, only the year's end is known."""
         if self.job.spacing is None or self.job.spacing.days > 1:
             return None
         first, last = self.days[start] - 1, self.days[end - 1] + 1
+        if last - first > 3 * 7:  # no holiday is that long
+            return None
         if countries := self.job.options.countries:
             return holidays_over(self.days, countries).first_within(first, last)
         new_year = (first.astype("M8[Y]") + 1).astype("M8[D]")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regimewatch.models.incidents.course import SHARE, Course
+from regimewatch.models.incidents.course import Course
 from regimewatch.models.incidents.onsets import (
     OUT,
     RECENT_WEEKS,
@@ -16,8 +16,10 @@ from regimewatch.models.incidents.onsets import (
     slide,
 )
 from regimewatch.models.job import Floats
+from regimewatch.models.traffic.scale import SHARE
 
 WHOLLY, PARTLY = 3 / 4, 1 / 3  # of the loss, regained
+EASING_WEEKS = {"outage": 1, "change": 2, "slide": 4}  # that show a partial recovery
 # Weeks after which the level that an incident left is simply the usual one, by its sign.
 LONGEST = {-1: 52, 1: 6}
 
@@ -32,7 +34,7 @@ class Known(NamedTuple):
 
     def shown_by(self, course: Course) -> tuple[int, int]:
         """The span whose level made it an incident."""
-        if self.kind == "slide" or self.end - self.at > 2 * STEP_WEEKS * course.week:
+        if self.kind == "slide":
             return max(self.end - RECENT_WEEKS * course.week, self.at), self.end
         return self.at, min(self.end, self.at + STEP_WEEKS * course.week)
 
@@ -66,17 +68,22 @@ def recovery(course: Course, known: Known) -> Return | None:
     length = max(course.week // 3, 1)
     if not _beyond(values, length, bar, known).any():
         return None
+    lengths = [length]
     if known.kind != "outage":
         spread = course.spread(known.at, course.week, usual)
         plain = known.kind == "change" and 4 * spread < -np.log(ratio)
-        length = course.week * (1 if plain else 2)
-    back = np.flatnonzero(_beyond(values, length, bar, known))
-    return _dated(course, known, values[: back[0] + length], moved, length) if len(back) else None
+        lengths = [course.week * weeks for weeks in (1, 2, 3)][not plain :]
+    for length in lengths:
+        # The longer it has lasted, the longer it must be over.
+        span = values if length == lengths[-1] else values[: 5 * length]
+        if len(back := np.flatnonzero(_beyond(span, length, bar, known))):
+            return _dated(course, known, values[: back[0] + length], moved, length)
+    return None
 
 
 def easing(course: Course, known: Known) -> Return | None:
     """The first weeks that have plainly regained a good part of a fall's worst loss."""
-    length, usual = RECENT_WEEKS * course.week, course.before(known.at)
+    length, usual = EASING_WEEKS[known.kind] * course.week, course.before(known.at)
     if known.sign > 0 or course.size < known.at + length:
         return None
     values = _capped(course, known, usual)
@@ -84,7 +91,8 @@ def easing(course: Course, known: Known) -> Return | None:
     worst = np.minimum(np.minimum.accumulate(means), course.level(*known.shown_by(course)))
     # A level that is still on its way up may yet come back wholly.
     eased = (means - worst > PARTLY * (usual - worst)) & (means > worst * np.exp(2 * SHARE))
-    eased &= _means(values, course.week)[length - course.week :] < means * np.exp(SHARE / 3)
+    half = max(length // 2, 1)
+    eased &= _means(values, half)[length - half :] < means * np.exp(SHARE / 4)
     eased[: max(known.end - known.at - length + 1, 0)] = False
     if not eased.any():
         return None
@@ -92,19 +100,30 @@ def easing(course: Course, known: Known) -> Return | None:
     if not eased.any():
         return None
     first = int(eased.argmax())
-    return _dated(course, known, values[: first + length], float(worst[first]), length)
+    lowest = known._replace(end=known.at + int(means[: first + 1].argmin()) + length)
+    return _dated(course, lowest, values[: first + length], float(worst[first]), length)
 
 
 def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int) -> bool:
     """Whether what begins at `at`, in the same direction, is another reading of `known`."""
     week = course.week
     if kind != "outage":
-        last = (ended or known.end + week // 2) if known.kind == "outage" else known.end
+        last = known.shown_by(course)[1]
+        if known.kind == "outage":
+            last = min(ended or course.size, known.end + week // 2)
         return known.at - week <= at < last
     if known.kind == "outage":  # one good period does not make two of it
         return known.at - 1 <= at < (ended or known.end + week)
     was_out = course.level(*known.shown_by(course)) < 2 * OUT * course.before(known.at)
     return was_out and known.at - week <= at < known.end
+
+
+def holds(course: Course, at: int, sign: int, seen: int) -> bool:
+    """Whether a step is young, or still stood when there were `seen` observations."""
+    if seen <= at + STEP_WEEKS * course.week:
+        return True
+    lately = course.level(seen - course.week, seen)
+    return course.distance(lately, course.expected(at, sign), sign) > SHARE
 
 
 def undoes(course: Course, known: Known, ended: int | None, at: int) -> bool:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from regimewatch.models.incidents import endings, onsets
-from regimewatch.models.incidents.cost import cost
-from regimewatch.models.incidents.course import INTERVAL, SHARE, Course
+from regimewatch.models.incidents.course import INTERVAL, Course
 from regimewatch.models.incidents.endings import Known
 from regimewatch.models.incidents.onsets import STEP_WEEKS, Onset
+from regimewatch.models.traffic.scale import SHARE
 
 COLUMNS = (
     *("kind", "direction", "start_date", "end_date", "lost", "lost_low", "lost_high"),
-    *("level_before", "level_after", "size", "size_low", "size_high"),
+    *("level_before", "level_after", "size", "size_low", "size_high", "eased_date"),
 )
 SURE = 0.75
 
@@ -29,7 +29,7 @@ def history(course: Course | None, index: pd.Index, changes: Sequence[Any]) -> p
     """One row for each incident. What only deepens one is a part of it."""
     rows = [_row(course, each) for each in _incidents(course, changes)] if course else []
     table = pd.DataFrame(rows, columns=COLUMNS)
-    for name in ("start_date", "end_date"):
+    for name in ("start_date", "end_date", "eased_date"):
         places = table[name].astype(float)
         dates = pd.Series(index.take(places.fillna(0).astype(int)))
         table[name] = dates.convert_dtypes().where(places.notna())
@@ -100,10 +100,12 @@ def _row(course: Course, incident: _Incident) -> tuple[Any, ...]:
         length = onsets.RECENT_WEEKS * course.week
         ends = [*range(known.end, end, course.week), end]
         after = float(np.nanmin([after, *(course.level(last - length, last) for last in ends)]))
-    reach = np.exp(min(INTERVAL * course.spread(known.at, known.end - known.at, after), 20))
+    reach = np.exp(min(INTERVAL * course.size_error(known.at, known.end - known.at, after), 20))
     ratio = after / onset.before if onset.before else np.nan
+    eased = None if ended else endings.easing(course, known)
     return (
         *(known.kind, "up" if known.sign > 0 else "down", known.at, ended and ended - 1),
-        *cost(course, known.at, end),
+        *course.cost(known.at, end)[1:],
         *(onset.before, after, ratio - 1, ratio / reach - 1, ratio * reach - 1),
+        eased.at if eased else None,
     )

@@ -9,16 +9,17 @@ from scipy.special import betainc
 
 from regimewatch.models.incidents.course import (
     LONG_WEEKS,
-    SHARE,
     USUAL_WEEKS,
     YEAR,
     Course,
     Departure,
 )
+from regimewatch.models.traffic.scale import SHARE
 
 Kind = Literal["change", "outage", "slide"]
 
 STEP_WEEKS = 2  # a step shows in full within these. What takes longer is a slide
+HOLDS = {-1: 1 / 3, 1: 2 / 3}  # of its size, at the end of them, by its sign
 OUT = 0.15  # the share of the expected, under which a period is out
 OUTAGE_ODDS = 3e-4  # of an outage in any one period, a priori
 HABIT = 3  # earlier runs as deep in the last months, which make one more no news
@@ -51,11 +52,12 @@ def step_chance(
     """The probability that a step which the fit is so `sure` of took the level `share` away."""
     end = min(end, at + STEP_WEEKS * course.week)
     expected = course.expected(at, sign)
-    # It must hold to the end: a few odd days that are over are no step.
+    found = course.departure(at, (at, end), sign, expected)
+    # It must hold to the end: a few odd days that are over, or a burst that fades, are no step.
     latest = course.level(max(end - max(course.week // 3, 1), at), end)
-    if not course.distance(latest, expected, sign) >= share:
+    if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS[sign]):
         return 0.0
-    return course.departure(at, (at, end), sign, expected).chance(share, sure)
+    return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure)
 
 
 def outages(course: Course, since: int = 0) -> Iterator[Onset]:
@@ -125,7 +127,8 @@ def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onse
     best, since = Departure(-math.inf, 1.0), 0
     for at in {max(end - weeks * week, earliest) for weeks in SLIDE_WEEKS}:
         expected = course.before(at, floor)
-        if course.distance(level, expected, -1) > needed:
+        chance = course.counting(level, RECENT_WEEKS * week)
+        if course.distance(level, expected, -1) > max(needed, 4 * chance):
             months = course.level(max(at - (LONG_WEEKS + USUAL_WEEKS) * week, floor), at)
             expected = min(expected, months)
             found = course.departure(at, recent, -1, expected)

@@ -39,7 +39,7 @@ from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.known import Known, known_factors
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
-from regimewatch.models.traffic.scale import compress, expand, gain, unit_of
+from regimewatch.models.traffic.scale import SMALL_STEP, compress, expand, gain, unit_of
 
 
 class Candidate(NamedTuple):
@@ -67,8 +67,6 @@ SIZING = 4  # the candidate that sizes a step by what lasts: it looks six weeks 
 # The odds of a step in a series that drifts; see `_favour`. All but MOST_ODDS are on the log scale.
 FAST_DRIFT = 0.00025  # a variance for each period
 MOST_ODDS = 0.6
-SMALLEST_STEP = 0.14
-LASTING_STEP = 0.165
 LARGEST_ERROR = 0.115
 
 evidence = kalman.evidence
@@ -117,7 +115,7 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     size, error = jnp.abs(rows.here.score) / information, information**-0.5
     odds = jnp.minimum((drift / FAST_DRIFT) ** 2, MOST_ODDS)[:, None]
     odds *= (
-        jax.nn.sigmoid((size - jnp.maximum(SMALLEST_STEP, 1.6 * error)) / 0.02)
+        jax.nn.sigmoid((size - jnp.maximum(SMALL_STEP, 1.6 * error)) / 0.02)
         * jnp.minimum(LARGEST_ERROR / error, 1) ** 4
     )
     years = jnp.nanmax(periods) / cadence.year if cadence.year else 0.0
@@ -129,14 +127,10 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
 
 
 def _trifling(rows: kalman.Rows, y: Array) -> Array:
-    """How much less likely a step is a priori, in logs, where little of it would last.
-
-    A series that drifts is full of bumps some weeks long, so there more of a step must last.
-    """
+    """How much less likely a step is a priori, in logs, where little of it would last."""
     size = jnp.abs(rows.here.score[SIZING]) / (rows.here.information[SIZING] + 1e-9)
-    least = np.where(WALKS[SIZING] < WALKS, LASTING_STEP, SMALLEST_STEP)[:, None]
     size /= gain(window_mean(y, 14, 14)) + 1e-3
-    return -2.5 * jax.nn.sigmoid((least - size) / 0.025)
+    return -2.5 * jax.nn.sigmoid((SMALL_STEP - size) / 0.025)
 
 
 def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: int) -> Description:

@@ -10,10 +10,8 @@ from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.calendar import calendar_effect
 from regimewatch.models.traffic.growth import growth_effect
 from regimewatch.models.traffic.noise import estimate_noise
-from regimewatch.models.traffic.scale import gain
+from regimewatch.models.traffic.scale import SPARSE, gain
 from regimewatch.models.traffic.weekdays import weekday_effect
-
-SPARSE = 0.85  # on the compressed scale: a count of about 1.5
 
 
 class Cleaned(NamedTuple):
@@ -41,7 +39,7 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
     response /= mean_or(where_seen(response, tracked), 1.0)
     line = jnp.cumsum(response) / (26 * cadence.spike)  # in years, roughly
-    # Among very few counts, growth and seasons cannot be told from a step, and would hide one.
+    # Among very few counts, growth, seasons and drift cannot be told from a step.
     is_dense = mean_or(tracked, 0.0) > SPARSE
     growth = is_dense * growth_effect(tracked, line, cadence.spike)
     calendar = calendar_effect(tracked - growth, line, cadence.year)
@@ -51,7 +49,7 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     wide = noise.variance + noise.outlying + calendar_variance
     rho = noise.persistence
     long_run = mean_or(where_seen(noise.variance, tracked), 1.0) * (1 + rho) / (1 - rho)
-    walk = long_run * (response**2 + 1e-4)
+    walk = long_run * (is_dense * response**2 + 1e-4)
     by_period = jnp.stack(
         [noise.variance, wide, weekday, events + season + growth, growth, season, walk]
     )

@@ -8,9 +8,7 @@ from jax import Array
 from jax.scipy.sparse.linalg import cg
 
 from regimewatch.models.numerics.windows import robust_square, shift, where_seen, window_mean
-from regimewatch.models.traffic.scale import gain
-
-SMALL_STEP = 0.18  # in logs
+from regimewatch.models.traffic.scale import SMALL_STEP, gain
 
 
 class Rises(NamedTuple):

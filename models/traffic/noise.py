@@ -18,7 +18,7 @@ from regimewatch.models.numerics.windows import (
 )
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
-from regimewatch.models.traffic.scale import gain, poisson_variance
+from regimewatch.models.traffic.scale import SPARSE, gain, poisson_variance
 
 LEAST_NOISE = 0.01  # no count is steadier than this share of itself
 ERA = 28  # periods on each side from which the local noise is taken
@@ -34,7 +34,8 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     """The noise in `y`, from which `season` has been taken out."""
     level = where_seen(running_median(y, cadence.dip), y)
     # The median of very small counts is 0 by chance, and their mean is blurred at a step.
-    levels = jnp.stack([level, window_mean(y, ERA // 2, ERA // 2)]) + season
+    mean = window_mean(y, ERA // 2, ERA // 2)
+    levels = jnp.stack([level, mean]) + season
     floor = poisson_variance(levels).max(axis=0) + LEAST_NOISE**2
     step = y - _last_seen(y)
     rough = jnp.fmax(jnp.fmax(local_square(step), robust_square(step)) / 2, floor)
@@ -51,6 +52,8 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     fitted = jnp.sum(~jnp.isnan(y)) / cadence.cycle  # values behind each weekday factor
     scale *= 1 + (cadence.cycle > 1) / jnp.maximum(fitted - 1, 0.5)
     variance = jnp.maximum(short_run * scale, floor)
+    # Against a median of 0, every count would be a burst.
+    level = where_seen(jnp.where(mean < SPARSE, mean, level), y)
     return Noise(variance, outlying_variance(y, level, variance, cadence), persistence)
 
 

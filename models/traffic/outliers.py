@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.numerics.windows import neighbours, running_median, shift
+from regimewatch.models.numerics.windows import last_present, neighbours, running_median, shift
 from regimewatch.models.runtime.device import unrolling
 from regimewatch.models.traffic.cadence import Cadence
 
@@ -30,8 +30,8 @@ def outlying_variance(y: Array, level: Array, variance: Array, cadence: Cadence)
 def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
     """A spike lasts for as long as it stays above the level before it, but must decay."""
     baseline = running_median(y, cadence.spike, stride=2 if cadence.spike > 4 else 1)
-    peak = _excess(y - baseline, SPIKE, variance) > 0
     earlier = jnp.fmin(baseline, shift(baseline, cadence.spike))
+    peak = _excess(y - jnp.fmax(baseline, _plateau(y, earlier, cadence)), SPIKE, variance) > 0
 
     def decay(spike: Array, period: Array) -> tuple[Array, Array]:
         value, is_peak, earlier = period
@@ -44,6 +44,15 @@ def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
 
     periods = jnp.stack([y, peak, earlier], axis=1)
     return 4 * jax.lax.scan(decay, jnp.zeros(2), periods, unroll=unrolling())[1] ** 2
+
+
+def _plateau(y: Array, earlier: Array, cadence: Cadence) -> Array:
+    """The level at the end, where a rise has held there for longer than a dip. Else NaN."""
+    end = last_present(y)
+    last = y[end - jnp.arange(cadence.dip + 1)]
+    level, before = jnp.nanmean(last[:SHORTEST_DROP]), earlier[end]
+    holds = jnp.nanmin(last) - before > (level - before) / 2
+    return jnp.where(holds & (jnp.arange(len(y)) + cadence.spike > end), level, jnp.nan)
 
 
 def _recovery(y: Array, level: Array, cadence: Cadence) -> Array:

@@ -6,9 +6,12 @@ from jax import Array
 
 from regimewatch.models.job import Floats
 
+SHARE = 0.15  # a level that is less than this below another is the same level
+SMALL_STEP = -float(np.log1p(-SHARE))  # the same in logs
 KNEE = 10.0  # the count at which the one turns into the other
 FINE = 10_000  # the count that stands for the mean of amounts with decimals
 OFFSET = 3 / 8  # Anscombe's, which evens out the variance of small Poisson counts
+SPARSE = 0.85  # on this scale: a count of about 1.5
 ZERO = float(2 * np.arcsinh(np.sqrt(OFFSET / KNEE)))
 
 

@@ -125,6 +125,8 @@ class Site:
         ids = {member.changepoint_id for member in members}
         # A page's second step belongs only if the first's announcement already took it in.
         covered = {m.watch: m.covered_through for m in members if m.missing_since is None}
+        # What is a part of an incident is settled before it gets here.
+        living = {m.watch for m in members if (rule := self.rules.get(m.watch)) and rule.course}
         ratio = median_low(_ratio(member) for member in members)
         sliding = 2 * sum(member.kind == "slide" for member in members) > len(members)
         until = max(member.covered_through or date for member in members) if sliding else date
@@ -144,6 +146,7 @@ class Site:
             and change.changepoint_id not in ids
             and change.direction == members[0].direction
             and change.date <= (covered.get(change.watch) or change.date)
+            and change.watch not in living
             and belongs(change)
         ]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from regimewatch.models.fit import Change
 from regimewatch.models.incidents import endings, onsets
-from regimewatch.models.incidents.cost import cost
-from regimewatch.models.incidents.course import SHARE, Course
+from regimewatch.models.incidents.course import Course
 from regimewatch.models.incidents.endings import Known
 from regimewatch.models.incidents.onsets import STEP_WEEKS, Onset
+from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.state import Tracked, identifier
 from regimewatch.tasks.incidents.tracking import Tracker
 
@@ -30,7 +30,8 @@ class Lives:
         self.tracker, self.rule, self.course = tracker, tracker.rule, course
         self.fresh = self.rule.count(self.rule.index[0], tracker.previous)  # the first new offset
         self.last_start = course.size - (1 if ends_whole else 2)  # of an outage
-        self.incidents = [c for c in tracker.known if c.incident_id and c.status != "retracted"]
+        standing = (c for c in tracker.known if c.incident_id and c.status != "retracted")
+        self.incidents = sorted(standing, key=lambda change: change.start_date)
 
     def follow(self, turns: Turns) -> None:
         """Carry the open incidents over the night, and add to `turns` what is news of them."""
@@ -45,19 +46,21 @@ class Lives:
         # A fall's recovery speaks for those that deepened it, and theirs for its partial one.
         heard = {c.changepoint_id for c in own.ended if c.event_id}
         turns.ended += [c for c in own.ended if not c.deepens or c.incident_id not in heard]
-        told = {change.incident_id for change in own.ended}
-        turns.eased += [change for change in own.eased if change.incident_id not in told]
+        turns.eased += own.eased
         turns.withdrawn += own.withdrawn
 
     def candidates(self, steps: Sequence[Tracked]) -> list[Tracked]:
         """Those of the fit's recent `steps` that no incident accounts for, outages, and a slide."""
         if self.tracker.baseline:
             self._seed(steps)
-        out = list(self._outages())
-        # A collapse is a step too. The outage tells it.
-        starts = [change.date - self.rule.slack for change in out if self._passes(change)]
-        steps = [step for step in steps if not starts or step.date < starts[0]]
-        found = out + [s for s in steps if s.status != "baseline" and self._is_own_news(s)]
+        found = list(self._outages())
+        for step in steps:
+            # A collapse is a step too, and of two quick steps the first takes in the second.
+            near = (
+                s for s in found if s.sign == step.sign and s.date > step.date - 2 * self.rule.slack
+            )
+            if step.status != "baseline" and self._is_own_news(step):
+                found += [] if any(map(self._passes, near)) else [step]
         return found if any(map(self._passes, found)) else found + self._slides()
 
     def open(self, change: Tracked, through: int | None = None) -> None:
@@ -78,7 +81,7 @@ class Lives:
         if at < course.size:
             known = self._known(change)
             span = known.shown_by(course)
-            change.size_error = course.spread(at, span[1] - at, change.level_after)
+            change.size_error = course.size_error(at, span[1] - at, change.level_after)
             change.last_year = course.same_weeks_last_year(at, span)
             change.holiday = None if change.kind == "slide" else course.holiday(*span)
             self._follow(change, Turns(), seen=0)
@@ -103,18 +106,20 @@ class Lives:
         if back:
             change.end_date, change.recovered_on = self.rule.index[back.at - 1], self.tracker.as_of
             turns.ended += [change] if back.end > seen else []
-        elif not change.eased_on and not change.deepens and (back := endings.easing(course, known)):
+        elif self._may_ease(change) and (back := endings.easing(course, known)):
             change.eased_on = self.tracker.as_of
-            turns.eased += [change] if back.end > seen and not self._has_returned(change) else []
+            turns.eased += [change] if back.end > seen else []
         if back:
             change.return_date, change.return_level = self.rule.index[back.at], back.level
-        end = back.at if back and change.end_date is not None else course.size
-        change.lost, change.lost_low, change.lost_high = cost(course, known.at, end)
+        # A cost takes as long as a fit, so a replay finds it only for a message.
+        if back or change.lost is None or self.tracker.state.is_stored:
+            cost = course.cost(known.at, self._end(change) or course.size)
+            change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
 
-    def _has_returned(self, change: Tracked) -> bool:
-        """Whether a part of the incident has ended, which was told as its partial recovery."""
-        parts = (other for other in self.incidents if other.incident_id == change.incident_id)
-        return any(part.end_date is not None and part.announced_on for part in parts)
+    def _may_ease(self, change: Tracked) -> bool:
+        """An incident partly recovers once: when its latest part eases, or ends."""
+        parts = [other for other in self.incidents if other.incident_id == change.incident_id]
+        return change is parts[-1] and not any(part.eased_on for part in parts)
 
     def _seed(self, steps: Sequence[Tracked]) -> None:
         """On a baseline night, open in silence what the last night's data already showed."""
@@ -153,7 +158,7 @@ class Lives:
         falls = (
             (self._known(c), self._end(c), bool(c.event_id))
             for c in self.incidents
-            if c.direction == "down" and self.rule.is_recent(c.end_date or c.covered_through, 3)
+            if c.direction == "down"
         )
         least = self.rule.watch.settings.min_size
         onset = endings.next_slide(self.course, end or self.course.size, falls, least)
@@ -169,8 +174,15 @@ class Lives:
             if other.direction != step.direction and other.start_date < step.date
             if endings.undoes(self.course, self._known(other), self._end(other), at)
         ]
-        if step.aspect == "pattern" or not (undone or self._is_covered(step)):
+        if step.aspect == "pattern":
             return True
+        if not (undone or self._is_covered(step)):
+            # What the fit finds late is news only if it held until last night, and a further
+            # fall only if it is plainly further.
+            deepens = step.sign < 0 and any(map(self._is_fresh_fall, self.incidents))
+            if deepens and not self.rule.confirms(step, self.rule.last, share=onsets.SLID):
+                return False
+            return endings.holds(self.course, at, step.sign, self.fresh)
         if not undone or self.course.size - at > STEP_WEEKS * self.course.week:
             step.status = "baseline"
         return False
@@ -187,6 +199,12 @@ class Lives:
     def _is_open(self, change: Tracked) -> bool:
         return change.end_date is None and self.fresh <= self._known(change).lapses(self.course)
 
+    def _is_fresh_fall(self, change: Tracked) -> bool:
+        is_told = change.event_id is not None and change.kind != "outage" and change.sign < 0
+        return (
+            is_told and change.end_date is None and self.rule.is_recent(change.covered_through, 2)
+        )
+
     def _passes(self, change: Tracked) -> bool:
         return not change.incident_id and self.rule.confirms(change, self.rule.last)
 
@@ -195,7 +213,7 @@ class Lives:
 
     def _known(self, change: Tracked) -> Known:
         rule = self.rule
-        end = rule.count(rule.index[0], change.covered_through)
+        end = min(rule.place(change.covered_through) + 1, self.course.size)
         return Known(change.kind, change.sign, rule.place(change.start_date), end)
 
     def _read(self, onset: Onset) -> Tracked:

@@ -35,6 +35,8 @@ def _near(
 def _could_be(new: Tracked, old: Tracked) -> bool:
     if old.covered_through is not None and new.earliest > old.covered_through:
         return False  # it began after the announcement, so the owner has not heard of it
+    if (new.aspect == "pattern") != (old.aspect == "pattern"):
+        return False
     if new.direction != old.direction:
         # A change of trend or noise leaves the estimate level, and its direction to chance.
         undirected = any(model_named(each.model).sizes == "difference" for each in (new, old))

@@ -123,6 +123,7 @@ class State:
     changes: dict[str, list[Tracked]] = field(default_factory=dict)  # by watch
     seen: dict[str, Seen] = field(default_factory=dict)  # by watch
     troubles: dict[str, str] = field(default_factory=dict)  # by source, those reported
+    is_stored: bool = False  # as against replayed
 
 
 def identifier(*parts: object) -> str:

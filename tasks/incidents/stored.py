@@ -23,7 +23,7 @@ _LABELS = frozenset(
 @contextmanager
 def stored_state(db: Connection, as_of: Date) -> Iterator[State]:
     """Yield the state that the last night left, and store what has changed in it on leaving."""
-    state, before = State(troubles=outbox.read_troubles(db)), {}
+    state, before = State(troubles=outbox.read_troubles(db), is_stored=True), {}
     for row in changepoints.read_changes(db):
         before[row["changepoint_id"]] = change = Tracked(**_fields(Tracked, row))
         state.changes.setdefault(change.watch, []).append(copy(change))

@@ -26,7 +26,7 @@ class Tracker:
     """Carries one watch's part of the state over one night."""
 
     def __init__(self, state: State, rule: Rule, as_of: Date) -> None:
-        self.rule, self.as_of = rule, as_of
+        self.state, self.rule, self.as_of = state, rule, as_of
         name = rule.watch.name
         seen = state.seen.get(name)
         self.known = state.changes.setdefault(name, [])

@@ -50,7 +50,7 @@ def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
         lines.append(f"It deepens {name(earlier)}, from {_figure(c, earlier.level_before)}.")
     if c.last_year is not None and c.kind != "outage":
         moved = c.last_year - 1
-        if c.sign * moved > 0.1:
+        if c.sign * moved > max(0.1, c.size_error or 0):
             verb = "rose" if moved > 0 else "fell"
             lines.append(f"It {verb} in the same weeks last year too, by {abs(moved):.0%}.")
         elif c.kind == "slide":
@@ -62,11 +62,11 @@ def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
     return lines
 
 
-def return_headline(subject: str, c: Tracked) -> str:
+def return_headline(subject: str, c: Tracked, earlier: Tracked | None = None) -> str:
     """Such as "blog has partly recovered"."""
     if c.sign > 0:
         return f"{subject} is back down"
-    return f"{subject} has {'partly ' if c.end_date is None else ''}recovered"
+    return f"{subject} has {'partly ' if c.end_date is None or earlier else ''}recovered"
 
 
 def return_sentence(subject: str, c: Tracked, earlier: Tracked | None = None) -> str:

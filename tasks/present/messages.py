@@ -103,7 +103,7 @@ def _event(event: Event, as_of: Date) -> _News:
         return _recovery(event, changes, subject, alerts)
 
     title, summary = _headline(subject, first), _sentence(first)
-    details = incidents.remarks(first, event.earlier) + _means(first)
+    details = incidents.remarks(first, event.earlier) if first.incident_id else _means(first)
     if pages > 1:
         typical = sorted(changes, key=_ratio)[len(changes) // 2]
         title = _headline(subject, typical)
@@ -126,7 +126,7 @@ def _alerts(event: Event, changes: Sequence[Tracked], as_of: Date) -> Iterator[A
 
 def _recovery(event: Event, changes: list[Tracked], subject: str, alerts: list[Alert]) -> _News:
     first = changes[0]
-    title, details = incidents.return_headline(subject, first), []
+    title, details = incidents.return_headline(subject, first, event.earlier), []
     summary = incidents.return_sentence(subject, first, event.earlier)
     if len({change.watch for change in changes}) > 1:
         title = title.replace(f"{subject} has", f"{subject} have")
