@@ -113,6 +113,7 @@ class Model:
     aspect: Aspect = "level"  # and a sentence
     decimals: int | None = None  # of the estimate; unset, three significant digits
     fits_level: bool = True  # `fitted` is in the units of `y`; else it is the estimate
+    is_ratio: bool = False  # `y` is out of `x`, and a split source divides both
     drifts: bool = False  # a regime can rise or fall with no change
     caveat: str | None = None  # what its regimes cannot tell
     alerting: Alerting = field(default_factory=Alerting)

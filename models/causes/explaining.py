@@ -98,13 +98,15 @@ class _Layout:
         cells = np.bincount(
             row[kept] * len(used) + column[kept], values[kept], len(self.searched) * len(used)
         )
-        return cells.reshape(-1, len(used))[:, places.reshape(self.periods.shape)]
+        return np.asarray(cells, float).reshape(-1, len(used))[
+            :, places.reshape(self.periods.shape)
+        ]
 
     def moves(self, events: Floats, trials: Floats | None = None) -> tuple[Moves, Floats, Floats]:
         """What moved; and for every leaf, what was expected and what was seen, for a period."""
         if trials is None:
             unknown = self.blocked(1.0 * ~self.is_known) > 0
-            exposure = 1.0 * (self.has_rows[self.periods] & ~unknown)
+            exposure = (self.has_rows[self.periods] & ~unknown).astype(float)
         else:
             exposure = self.blocked(np.where(self.is_known, trials, 0))
         counted = self.blocked(np.where(self.is_known, events, 0)) * (exposure > 0)

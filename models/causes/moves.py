@@ -47,7 +47,9 @@ def find_moves(
     blocks = Blocks(events.sum(axis=-1), exposure.sum(axis=-1))
     shared = noises.shared_noise(blocks, unit)
     if bursts:
-        blocks = blocks._replace(events=without_bursts(events, exposure, shared.dispersion).sum(-1))
+        blocks = blocks._replace(
+            events=without_bursts(events, exposure, float(shared.dispersion)).sum(-1)
+        )
     sway = noises.common_steps(blocks, shared)
     level = np.exp(np.r_[0, np.cumsum(sway), sway.sum()] - sway.sum())
     apart = blocks._replace(exposure=blocks.exposure * level)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
 from regimewatch.models.causes.noise import TAILS, Comparison, Noise
@@ -148,11 +149,15 @@ class Search:
     ) -> Floats:
         """Log-likelihoods, by leaf and by added effect. Single precision halves the time."""
         events, total, saturated, information, tails, odds = self._leaves[:, leaves, None]
-        odds = odds + np.float32(effect)[:, None] + np.float32(effects)
+        odds = odds + _single(effect)[:, None] + _single(effects)
         deviance = 2 * np.maximum(saturated - events * odds + total * np.log1p(np.exp(odds)), 0)
-        wider = 1 + information * (np.float32(variance)[:, None] + np.float32(variances))
+        wider = 1 + information * (_single(variance)[:, None] + _single(variances))
         fit: Floats = -0.5 * (np.log(wider) + (tails + 1) * np.log1p(deviance / (tails * wider)))
         return fit
+
+
+def _single(values: Floats) -> NDArray[np.float32]:
+    return values.astype(np.float32)
 
 
 def _support(patterns: Sequence[Pattern]) -> float:

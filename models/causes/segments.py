@@ -59,7 +59,8 @@ def segments_of(dimensions: Sequence[Dimension], weight: Floats) -> Segments:
     leaves = np.flatnonzero(weight > 0)
     marks = np.random.default_rng(0).integers(2**30, size=len(weight)).astype(float)
     seen = {(len(leaves), marks[leaves].sum())}
-    rows, columns, log_prior, conditions = [leaves[:0]], [leaves[:0]], [], []
+    rows, columns, conditions = [leaves[:0]], [leaves[:0]], []
+    log_prior: list[float] = []
     for division in _divisions(dimensions, leaves, weight):
         sizes = np.bincount(division.segment)
         sums = np.bincount(division.segment, marks[division.leaves])

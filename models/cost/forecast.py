@@ -114,7 +114,7 @@ class _Terms:
     def _surprises(self, of: Levels, periods: int) -> Floats:
         """How each stretch turned out, against what the usual coefficients made of the levels."""
         lean = self.usual[0] * (of.short - of.middle) + self.usual[1] * (of.middle - of.long)
-        surprises = of.outcome(periods, ordinary=True) - lean
+        surprises: Floats = of.outcome(periods, ordinary=True) - lean
         surprises[:, : self.first] = np.nan
         return surprises
 

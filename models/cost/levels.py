@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 from scipy.signal import lfilter
 
@@ -64,13 +65,14 @@ def cycle_factors(values: Floats, before: int, cycles: tuple[int, ...]) -> Float
     recent = values[:, before - count * cycle : before].reshape(len(values), count, cycle)
     table = np.ma.masked_invalid(recent)
     means = table.mean(axis=2, keepdims=True)
-    shares = np.ma.minimum(table / means, 3 * np.ma.median(table / means, axis=1)[:, None] + 1)
+    usual = np.ma.median(table / means, axis=1)[:, None]  # type: ignore[no-untyped-call]
+    shares = np.ma.minimum(table / means, 3 * usual + 1)
     factors = (shares.mean(axis=1) + _TINY).filled(1.0)
     # What chance alone would make of a flat week is taken out.
     chance = (shares.var(axis=1).mean(axis=1, keepdims=True) / count).filled(0.0)
     kept = np.clip(1 - chance / (factors.var(axis=1, keepdims=True) + _TINY), 0, 1)
     factors = 1 + kept * (factors / factors.mean(axis=1, keepdims=True) - 1)
-    return np.asarray(factors[:, (np.arange(values.shape[1]) - before) % cycle]) + 1e-3
+    return np.asarray(factors[:, (np.arange(values.shape[1]) - before) % cycle] + 1e-3)
 
 
 def _medians(rates: Floats, back: int, forth: int) -> Floats:
@@ -80,7 +82,7 @@ def _medians(rates: Floats, back: int, forth: int) -> Floats:
     return medians[:, size // 2 : size // 2 + rates.shape[1]]
 
 
-def _filled(rates: Floats, known: Floats) -> Floats:
+def _filled(rates: Floats, known: NDArray[np.bool_]) -> Floats:
     places = np.maximum.accumulate(np.where(known, np.arange(rates.shape[1]), 0), axis=1)
     return np.take_along_axis(rates, np.maximum(places, known.argmax(axis=1)[:, None]), axis=1)
 

@@ -152,7 +152,12 @@ def estimate_name(timeline: Timeline, regressor: str = "") -> str:
     model, spacing = timeline.told, timeline.spacing
     if regressor:
         return f"{model.estimate} on {regressor}"
-    if model.combine == "sum" and spacing and spacing.days == DAYS[spacing.period]:
+    if (
+        model.combine == "sum"
+        and not model.is_ratio
+        and spacing
+        and spacing.days == DAYS[spacing.period]
+    ):
         return f"{model.estimate} per {spacing.period}"
     plain = not timeline.basis or (model.several and timeline.basis == "levels")
     return model.estimate if plain else f"{model.estimate} of {timeline.basis}"

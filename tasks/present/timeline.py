@@ -72,7 +72,8 @@ class Timeline:
         if self.further:
             *first, last = self.x_name, *self.further
             return f"{self.y_name} on {', '.join(first)} and {last}"
-        return f"{self.y_name} {'on' if self.told.several else 'and'} {self.x_name}"
+        link = "out of" if self.told.is_ratio else "on" if self.told.several else "and"
+        return f"{self.y_name} {link} {self.x_name}"
 
     @property
     def period(self) -> Period | None:

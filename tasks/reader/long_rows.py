@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from regimewatch.tasks.errors import InputError, faults_of
 from regimewatch.tasks.reader import limits, splitting, words
@@ -28,7 +29,7 @@ def read_rows(path: Path, options: ReadOptions, out_of: str | None = None) -> pd
         dating = dating_beside(table, dating, columns)
         table, _ = dated_rows(table, dating.column, columns)
         stamps, kept = dating.read(table, options).stamps, splitting.kept_rows(table, options)
-        found = [(table.names[dating.column], stamps)]
+        found: list[tuple[str, ArrayLike]] = [(table.names[dating.column], stamps)]
         for column in (table.column(name, "by") for name in options.dimensions):
             which, texts = splitting.labels(table, column)
             found.append((table.names[column], texts[which]))
