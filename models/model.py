@@ -101,6 +101,8 @@ class Model:
     errors: tuple[Errors, ...] = ("ar1",)  # the values of that option that it can honour
     # Refuses data that it cannot fit, and settles the options that depend on the data.
     settle: Callable[[Job], Job] = lambda job: job
+    # Where it can do better than the engine: (earliest, at, latest) of the one change in values.
+    dating: Callable[[Floats], tuple[int, int, int] | None] | None = None
     combine: Literal["mean", "sum"] = "mean"  # a faster series' values, over a slower one's period
     by_basis: Mapping[Basis | None, "Model"] = field(default_factory=dict)  # its other forms
     sampler: str | None = None  # the module of `sampling` that refines it by NUTS

@@ -43,6 +43,7 @@ class Export:
     holds_counts: bool
     reach: date
     tiebreak: float
+    is_complete: bool = False
 
     @property
     def standing(self) -> tuple[date, float]:
@@ -86,6 +87,38 @@ def partial_dates(db: Connection) -> dict[str, list[date]]:
             GROUP BY series
         """).fetchall()
     )
+
+
+def left_out(
+    db: Connection, source: str, pages: Sequence[str]
+) -> list[tuple[date, date, list[str]]]:
+    """The whole periods of each complete export, and those of `pages` that it does not list.
+
+    A site may be exported section by section. So a page counts only if some export has listed it
+    beside this one's most often listed page.
+    """
+    query = f"""
+        WITH listed AS MATERIALIZED (
+            FROM {_MERGED} JOIN export_series USING (export_id) WHERE source = $source
+        ),
+        anchors AS MATERIALIZED (
+            SELECT export_id, arg_max(series, (times, series)) AS anchor,
+                any_value(first_date + (NOT starts_whole)::INTEGER) AS first_whole,
+                any_value(last_date - (NOT ends_whole)::INTEGER) AS last_whole
+            FROM (SELECT *, count(*) OVER (PARTITION BY series) AS times FROM listed)
+            WHERE is_complete GROUP BY export_id
+        ),
+        beside AS (
+            SELECT DISTINCT one.series AS anchor, other.series
+            FROM listed AS one JOIN listed AS other USING (export_id)
+            WHERE one.series IN (SELECT anchor FROM anchors)
+                AND other.series IN (SELECT unnest($pages))
+        )
+        SELECT any_value(first_whole), any_value(last_whole), list(series)
+        FROM anchors JOIN beside USING (anchor) ANTI JOIN listed USING (export_id, series)
+        GROUP BY export_id
+    """
+    return db.execute(query, {"source": source, "pages": list(pages)}).fetchall()
 
 
 def add(

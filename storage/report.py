@@ -25,11 +25,14 @@ def active_watches(db: Connection, run_id: int) -> list[Row]:
         ),
         health AS (
             -- A source that has never given a value has no series, and goes by its own name.
-            SELECT coalesce(series, source) AS series, stale,
+            SELECT coalesce(series, source) AS series, source, stale,
                 source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
             FROM source_outcomes LEFT JOIN series USING (source) WHERE run_id = $run
         )
         SELECT active.*, outline, regime.* EXCLUDE (watch, model, observations),
+            -- By which a page whose values end before those of its site is known.
+            max(active.last_date) OVER (PARTITION BY y.source, split_part(watch, '/', 1))
+                AS source_last_date,
             y.stale OR x.stale AS stale, y.failed OR x.failed AS source_failed
         FROM active
         LEFT JOIN (FROM regimes WHERE is_current) AS regime USING (watch)
@@ -49,17 +52,22 @@ def stale_sources(db: Connection, run_id: int) -> list[Row]:
 
 
 def open_changes(db: Connection, since: date) -> list[Row]:
-    """The changes that are provisional, or were confirmed or withdrawn since a night."""
+    """The changes that are provisional, the falls of the last year that have not recovered, and
+    what was confirmed, recovered or withdrawn since a night."""
     return rows(
         db,
         """
         SELECT changepoints.*
         FROM changepoints JOIN watches USING (watch)
-        WHERE is_active AND CASE changepoints.status
+        WHERE is_active AND (CASE changepoints.status
             WHEN 'provisional' THEN acknowledged_at IS NULL
-            WHEN 'confirmed' THEN confirmed_on >= $since
+            WHEN 'confirmed' THEN greatest(confirmed_on, recovered_on) >= $since
             WHEN 'retracted' THEN retracted_on >= $since AND confirmed_on IS NOT NULL
-        END
+        END OR (
+            incident_id = changepoint_id AND changepoints.status <> 'retracted'
+            AND direction = 'down' AND end_date IS NULL AND start_date > last_date - 364
+            AND level_after < 0.9 * level_before AND acknowledged_at IS NULL
+        ))
         ORDER BY date DESC, watch
         """,
         {"since": since},

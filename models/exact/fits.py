@@ -1,6 +1,6 @@
 """Exact fits: which posteriors a job needs, and the `Fit` that they make."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from regimewatch.models.errors import FitError
 from regimewatch.models.exact.batching import answer
 from regimewatch.models.exact.queries import Answer, Query
 from regimewatch.models.fit import Change, Fit
-from regimewatch.models.job import Job
+from regimewatch.models.job import Floats, Job
 from regimewatch.models.model import Description
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.regimes import model_for
@@ -126,6 +126,18 @@ def _date(query: Query, posterior: Posterior) -> list[_Dated]:
     return [_Dated(a, b, c, (d, e)) for a, b, c, d, e in table]
 
 
+def _redated(y: Floats, dated: Sequence[_Dated], query: Query) -> Iterator[_Dated]:
+    """Each change as the model itself dates it, between its neighbours."""
+    first, shortest = 0, query.min_length or 1
+    for own, end in zip(dated, [*(later.at for later in dated[1:]), len(y)], strict=False):
+        if query.model.dating and (dates := query.model.dating(y[first:end])):
+            earliest, at, latest = (first + date for date in dates)
+            if first + shortest <= at <= end - shortest:
+                own = own._replace(at=at, earliest=earliest, latest=latest)
+        first = own.at
+        yield own
+
+
 def _changes(
     job: Job, query: Query, answered: Answer, free: Posterior
 ) -> tuple[Spans, Description, tuple[Change, ...]]:
@@ -133,6 +145,9 @@ def _changes(
     posterior = answered.posterior
     sure = {own: _certainty(posterior, *own.window) for own in _date(query, posterior)}
     dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
+    if query.model.dating and not query.blocks:
+        sure = dict(zip(_redated(job.y, dated, query), [sure[own] for own in dated], strict=True))
+        dated = list(sure)
     found, near = () if query.blocks else query.inputs.found, query.inputs.min_length
     dated = [own for own in dated if all(abs(own.at - at) >= near for at in found)]
     certain = {_Dated(at, at, at, (at, at)): 1.0 for at in found}

@@ -10,6 +10,7 @@ from scipy.ndimage import median_filter
 
 from regimewatch.models.cost.loss import Cost, cost_of
 from regimewatch.models.job import Floats, Job
+from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.traffic.holidays import holidays_over
 from regimewatch.models.traffic.known import CLOSED, days_of
 from regimewatch.models.traffic.scale import SHARE, unit_of
@@ -91,6 +92,14 @@ class Course:
     def after(self, at: int, end: int) -> float:
         """The usual level from an observation on, from none as late as `end`."""
         return self.level(at, min(at + self.usual, end))
+
+    def sides(self, spans: Spans) -> Floats:
+        """(2, changes): the usual level before each change and after it, within their regimes."""
+        edges = zip(
+            spans.starts.tolist(), spans.ends.tolist(), spans.ends[1:].tolist(), strict=False
+        )
+        levels = [(self.before(at, start), self.after(at, end)) for start, at, end in edges]
+        return np.nan_to_num(levels).T
 
     def expected(self, at: int, sign: int, floor: int = 0) -> float:
         """The last weeks' level or the last months', whichever a move has least far to go from.

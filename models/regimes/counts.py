@@ -40,6 +40,7 @@ from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.known import Known, known_factors
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
 from regimewatch.models.traffic.scale import SMALL_STEP, compress, expand, gain, unit_of
+from regimewatch.models.traffic.sparse import poisson_date
 
 
 class Candidate(NamedTuple):
@@ -162,7 +163,7 @@ def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: i
     first, last = fitted[spans.starts], fitted[spans.ends - 1]
     moves = []
     if len(spans) > 1:
-        last[:-1], first[1:] = _sides(Course(job, shape), spans)
+        last[:-1], first[1:] = Course(job, shape).sides(spans)
         aspects = np.where(np.isin(spans.starts[1:], known.new_patterns), "pattern", "level")
         moves = list(map(Move, aspects.tolist(), last[:-1].tolist(), first[1:].tolist()))
     parameters = {
@@ -184,16 +185,6 @@ def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: i
     )
 
 
-def _sides(course: Course, spans: Spans) -> Floats:
-    """The level in the weeks before and after each change. Unlike the smoothed level, it does
-    not take a rise's first days for a spike."""
-    edges = zip(
-        *(each.tolist() for each in (spans.starts, spans.ends, spans.ends[1:])), strict=False
-    )
-    levels = [(course.before(at, start), course.after(at, end)) for start, at, end in edges]
-    return np.nan_to_num(levels).T
-
-
 def _smooth(y: Floats, precision: Floats, walk: Floats, spans: Spans) -> Floats:
     """The random walk's posterior mean within each regime: a tridiagonal system."""
     if len(y) == 1:
@@ -213,6 +204,7 @@ MODEL = Model(
     describe,
     # Tools that sample or model their traffic report fractions, which are counts enough.
     settle=lambda job: require_counts(job, job.y < 0),
+    dating=poisson_date,
     combine="sum",
     sampler="counts",
     sizes="relative",

@@ -108,7 +108,7 @@ def describe(job: Job, spans: Spans, extras: Any, candidate: int) -> Description
     shape, own = as_counts.shape * telling_trials(job), as_counts.parameters
     first, last = own["start_level"] / usual, own["end_level"] / usual
     if len(spans) > 1:
-        last[:-1], first[1:] = counts._sides(Course(job, shape), spans)
+        last[:-1], first[1:] = Course(job, shape).sides(spans)
     moves = [
         move._replace(before=float(before), after=float(after))
         for move, before, after in zip(as_counts.moves or (), last, first[1:], strict=False)

@@ -40,6 +40,7 @@ def ready_to_merge(
         reach=values.index[-1].date(),
         # Of two exports that end on the same day, the later one has counted more of it.
         tiebreak=float(values.iloc[-1].sum()) if counts else 0.0,
+        is_complete=reading.omitted == "zero",
     )
     # A file that was read while half written is no evidence against its whole self.
     earlier = [e.file for e in request.exports.values() if e.file.path == file.path]

@@ -7,7 +7,7 @@ import numpy as np
 
 from regimewatch.models.regimes import model_named
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.present.report.news import STATES, state_of
+from regimewatch.tasks.present.report.news import STATES, is_missing, state_of
 from regimewatch.tasks.present.summary import estimate, start_of
 from regimewatch.tasks.present.wording import day
 
@@ -58,6 +58,8 @@ def _health(watch: Row) -> str:
         return "failed"
     if watch["status"] == "waiting":
         return "waiting"
+    if is_missing(watch):
+        return "missing"
     return "stale" if watch["stale"] else "steady"
 
 

@@ -49,7 +49,7 @@ def _content(db: Connection, asked: Sequence[str]) -> dict[str, Any]:
     active = stored.active_watches(db, run_id)
     watches = overview.ranked(active, changes, as_of)
     sections = news.sections(
-        as_of, changes, problems_of(db, run_id), stored.stale_sources(db, run_id)
+        as_of, changes, problems_of(db, run_id), stored.stale_sources(db, run_id), active
     )
     fitted = [watch for watch in watches if watch["start_date"]]
     linked = {item.watch for section in sections for item in section.shown}

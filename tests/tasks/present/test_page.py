@@ -66,8 +66,9 @@ def test_a_known_change_is_no_longer_new_and_shows_its_note(after):
     [
         ("status = 'provisional', confirmed_on = NULL", "provisional"),
         ("status = 'retracted', retracted_on = '2024-08-10'", "retracted"),
-        ("confirmed_on = '2024-08-01'", "recent"),
-        ("confirmed_on = '2024-07-22'", "steady"),
+        ("confirmed_on = '2024-08-01', acknowledged_at = now()", "recent"),
+        ("confirmed_on = '2024-07-22'", "down"),
+        ("confirmed_on = '2024-07-22', acknowledged_at = now()", "steady"),
         ("status = 'retracted', retracted_on = '2024-08-10', confirmed_on = NULL", "steady"),
     ],
 )
