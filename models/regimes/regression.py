@@ -36,7 +36,7 @@ from regimewatch.models.numerics.windows import mean_or, shift, totals, window_m
 PERSISTENCE = (0.0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 1.0)
 WANDERING = 0.8  # the persistence from which errors are divided by their local volatility
 WIDE_PRIOR = 0.01  # the least weight of the priors, as a share of one standardized observation
-CHANGES_PRIOR = 4.0  # the same for slopes of changes, which seldom stray far from the overall ones
+UNDERSTATED = 8.0  # over the length: about how far an estimated persistence falls short
 VOLATILITY_REACH = 15
 # What each observation of plain normal errors gains, in logs, by having a say in its own weight.
 FLATTERY = 0.1
@@ -139,8 +139,15 @@ def describe_lines(
     used = np.arange(len(y)) >= persistent
     fitted_on = root * used
     fitted_on[spans.starts] *= rho == 0
-    white_y, white_x = (own - rho * np.roll(own, 1, axis=-1) for own in (y, x))
-    lines = fit_lines(white_y, white_x, rho < 1, fitted_on, spans)
+
+    def whitened_by(share: float) -> Lines:
+        white_y, white_x = (own - share * np.roll(own, 1, axis=-1) for own in (y, x))
+        return fit_lines(white_y, white_x, share < 1, fitted_on, spans)
+
+    lines = whitened_by(rho)
+    if 0 < rho < 1:  # a short series understates its persistence, and so the slopes' errors
+        higher = whitened_by(min(rho + UNDERSTATED * len(spans) / len(y), 1.0))
+        lines = lines._replace(errors=np.maximum(lines.errors, higher.errors))
     line = lines.at(x, spans)
     intercept = spans.mean(y - line)
     fitted = line + spans.spread(intercept)
@@ -194,7 +201,8 @@ def change_statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
 
 
 def change_evidence(start: Products, end: Products) -> Array:
-    squares, occam = solve(end.since(start), jnp.asarray(CHANGES_PRIOR))
+    """The prior of the slopes weighs as much as one observation, around the overall ones."""
+    squares, occam = solve(end.since(start), jnp.ones(()))
     return occam - 0.5 * squares
 
 
