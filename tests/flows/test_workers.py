@@ -89,9 +89,12 @@ def test_with_no_worker_the_night_falls_back(tmp_path, run, deployed, api):
 def test_a_worker_without_the_required_gpu_is_an_error(tmp_path, run, worker, monkeypatch):
     monkeypatch.setenv("JAX_PLATFORMS", "cpu")
     worker("regimewatch-gpu")
-    project = on_workers(tmp_path, require_gpu="true", fallback='"none"', wait=PATIENCE)
+    project = Project(tmp_path)
+    project.export(DATA)
     project.night()
     earlier = project.sql(REGIMES)
+    assert earlier
+    project = on_workers(tmp_path, require_gpu="true", fallback='"none"', wait=PATIENCE)
     done = run(project)
     assert done.returncode == 1
     assert "A GPU is required" in done.stderr

@@ -13,7 +13,7 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-_LONGEST_GAP = 1000  # empty rows in a row; more say nothing more
+_LONGEST_GAP = 1000  # empty rows or columns side by side; more say nothing more
 
 
 def main(memory: int, with_hidden: int) -> None:
@@ -43,7 +43,17 @@ def _rows(sheet: Any) -> dict[int, list[object]]:
             last = number
         if number - last <= _LONGEST_GAP:
             rows[number] = margin + row
-    return rows
+    return _narrowed(rows) if sheet.total_width > _LONGEST_GAP else rows
+
+
+def _narrowed(rows: dict[int, list[object]]) -> dict[int, list[object]]:
+    kept, last = [], 0
+    for number, column in enumerate(zip(*rows.values(), strict=True)):
+        if column.count("") < len(column):
+            last = number
+        if number - last <= _LONGEST_GAP:
+            kept.append(number)
+    return {number: [row[at] for at in kept] for number, row in rows.items()}
 
 
 def _write(value: object) -> None:

@@ -29,6 +29,6 @@ def test_a_sheet_that_spans_too_much_is_refused_with_the_cause(read, cell):
         read(with_stray(cell))
 
 
-@pytest.mark.parametrize("cell", ["I1048576", "ZZ2000"])
+@pytest.mark.parametrize("cell", ["I1048576", "ZZ2000", "XFD301"])
 def test_below_the_limit_it_changes_nothing(read, cell):
     assert read(with_stray(cell)).values.equals(read(with_stray(None)).values)
