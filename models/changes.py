@@ -12,6 +12,7 @@ from regimewatch.models.options import Kind
 HIGHEST_RATE = 25.0  # percent
 FEWEST_TO_TELL = 30  # observations, to see that a series does not persist
 PERSISTENT = 0.5  # the lag-one autocorrelation that any price or rate has
+CLEARLY_NO_PRICE = 1.06  # see `_misfit`
 _PRICE_WORDS = re.compile("price|close", re.IGNORECASE)
 
 
@@ -61,6 +62,8 @@ def guess_kind(label: str, values: Floats, usual: Kind | None = None) -> tuple[K
         return "rate", "is not always positive, so it is a rate: differences are used"
     if values.max() <= HIGHEST_RATE and (usual or _small_kind(label, values)) == "rate":
         return "rate", "looks like a yield or another rate: differences are used"
+    if values.max() > 4 * values.min() and _misfit(values) > CLEARLY_NO_PRICE:
+        return "rate", "takes steps that do not grow with its level: differences are used"
     return "price", "is always positive, so it is taken as a price: log returns are used"
 
 
@@ -77,7 +80,11 @@ def _small_kind(label: str, values: Floats) -> Kind:
     """Rates are quoted to the basis point. Failing that, a price's steps grow with its level."""
     if np.allclose(values, values.round(2), rtol=0, atol=1e-6) and not _PRICE_WORDS.search(label):
         return "rate"
+    return "price" if _misfit(values) <= 1 else "rate"
+
+
+def _misfit(values: Floats) -> float:
+    """The scale of steps in proportion to the level, over that of plain ones. Less is likelier."""
     steps, levels = np.abs(np.diff(values)), np.sqrt(values[1:] * values[:-1])
-    # The likelihoods of Laplace steps, of one scale or of a scale in proportion to the level.
     proportional = np.sum(steps / levels) * np.exp(np.log(levels).sum() / max(len(levels), 1))
-    return "price" if proportional <= steps.sum() else "rate"
+    return float(proportional / (steps.sum() or 1.0))

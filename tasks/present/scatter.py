@@ -32,7 +32,7 @@ def scatter(panel: Axes, timeline: Timeline) -> None:
             continue
         centred, slope = across - across.mean(), regime.estimate
         if timeline.told.aspect == "correlation":
-            slope = ratio(centred @ up, centred @ centred)
+            slope = float(ratio(centred @ up, centred @ centred))
         dense = len(x) > 600
         style = {"s": 5 if dense else 12, "alpha": 0.3 if dense else 0.55, "linewidth": 0}
         panel.scatter(across, up, color=colour, rasterized=True, **style)  # type: ignore[arg-type]

@@ -62,6 +62,7 @@ def test_yields_prices_and_returns_are_told_apart():
     assert guess_kind("Close", growing.round(2))[0] == "price"
     assert guess_kind("y", (rate - rate.min() + 0.3).round(2))[0] == "rate"
     assert guess_kind("y", rate - rate.min() + 0.3)[0] == "rate"
+    assert guess_kind("y", 100 * (rate - rate.min()) + 1)[0] == "rate"
     assert guess_kind("y", np.diff(np.log(price)))[0] == "change"
 
 
