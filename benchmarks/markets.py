@@ -1,11 +1,12 @@
 """What the models make of random walks, persistent errors and several regressors.
 
-python -m benchmarks.markets [--quick] [--seed N] [PART ...]
+python -m benchmarks.markets [--quick] [--seed N] [--data FOLDER] [PART ...]
 """
 
 import argparse
 import math
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Trial(NamedTuple):
 
     seed: int = 7
     share: float = 1.0
+    data: Path | None = None
 
     def seeds(self, count: int, *part: int) -> list[Rng]:
         """A generator for each of a part's series."""
@@ -103,7 +105,36 @@ def regressors(trial: Trial) -> Iterator[Figure]:
             yield f"Right of three regressors, on {basis}, a move of {move}", float(np.mean(right))
 
 
-PARTS = {part.__name__: part for part in (walks, tails, slopes, regressors)}
+def _fits(y: Floats, x: Floats, rho: float) -> tuple[float, float]:
+    """The log-likelihood, less a constant, of one line with AR(1) errors and of the best two."""
+    white = np.c_[np.ones(len(y) - 1), x[1:] - rho * x[:-1], y[1:] - rho * y[:-1]]
+    sums = np.cumsum(white[:, :, None] * white[:, None, :], axis=0)
+    whole, early, late = (
+        np.linalg.det(own) / np.linalg.det(own[..., :2, :2])
+        for own in (sums[-1], sums[24:-24], sums[-1] - sums[24:-24])
+    )
+    return -len(white) / 2 * np.log(whole), -len(white) / 2 * np.log((early + late).min())
+
+
+def stationary(trial: Trial) -> Iterator[Figure]:
+    """Whether errors of a fixed persistence can tell gold's break from those of unrelated walks."""
+    if trial.data is None:
+        return
+    price, rate = (rw.read_series(trial.data / "market" / f) for f in ("GLD.csv", "DFII10.csv"))
+    y, x = (own["2006":"2026-07"].resample("MS").mean().to_numpy() for own in (np.log(price), rate))
+    weeks = (rng.normal(size=(2, 4 * len(y))).cumsum(axis=1) for rng in trial.seeds(1000, 6))
+    pairs = [own.reshape(2, -1, 4).mean(axis=2) for own in weeks]
+    for rho in (0.0, 0.8, 0.9):
+        one, two = _fits(y, x, rho)
+        gains = np.array([np.diff(_fits(a, b, rho)) for a, b in pairs])
+        yield (
+            f"Unrelated pairs with as large a break, persistence {rho}",
+            np.mean(gains >= two - one),
+        )
+        yield "  gold's log-likelihood with it, less a walk's without", two - _fits(y, x, 1.0)[0]
+
+
+PARTS = {part.__name__: part for part in (walks, tails, slopes, regressors, stationary)}
 
 
 def main() -> None:
@@ -112,9 +143,10 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--quick", action="store_true", help="simulate a fifth as much")
     parser.add_argument("--seed", type=int, default=Trial().seed)
+    parser.add_argument("--data", type=Path, help="the folder of real files")
     given = parser.parse_args()
     for name in given.parts or PARTS:
-        for what, value in PARTS[name](Trial(given.seed, 0.2 if given.quick else 1.0)):
+        for what, value in PARTS[name](Trial(given.seed, 0.2 if given.quick else 1.0, given.data)):
             print(f"{what:<75}{value:>6.2f}", flush=True)
 
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from matplotlib import pyplot
 
 import regimewatch as rw
+from tests.support.docs import blocks, page, run_commands
 
 
 @pytest.fixture
@@ -41,3 +43,16 @@ def test_gold_against_the_real_yield(read):
     assert weekly.regimes["estimate"][0] == pytest.approx(-0.32, abs=0.01)
     alerts = rw.replay(gold, real_yield, start="2024-04-01", end="2024-08-15")
     assert alerts["kind"].tolist() == ["change"] and alerts["date"][0].year == 2024
+
+
+@pytest.mark.slow
+def test_the_pages_examples_print_its_figures(real_data, monkeypatch):
+    monkeypatch.chdir(real_data / "market")
+    gold, drivers, stocks, growth, real_rate = run_commands(page("markets.md"))
+    assert "from -0.47 to -0.18" in gold and "Slope on DTWEXBGS" in drivers
+    assert stocks.startswith("13 regimes") and "fell in Q3 1984: the noise" in growth
+    assert "from -1.8 to 5.54 in Q4 1980" in real_rate
+    names = {}
+    exec(blocks(page("markets.md"), "python")[0], names)
+    pyplot.close("all")
+    assert names["eras"].regimes["estimate"].round(2).tolist() == [-0.92, 0.49]
