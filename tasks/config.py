@@ -13,7 +13,9 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from regimewatch.models.regimes import model_for
 from regimewatch.tasks.errors import SettingsError
+from regimewatch.tasks.reader.dimensions import definition_of
 from regimewatch.tasks.settings.alerts import Destination
 from regimewatch.tasks.settings.base import BaseSettings, FilePath, nearest
 from regimewatch.tasks.settings.calendar import Calendar
@@ -85,13 +87,23 @@ class Settings(BaseSettings):
                 if series not in self.series:
                     hint = nearest(series, self.series)
                     raise ValueError(f"watch.{name}: there is no [series.{series}]. {hint}")
-            if any(self.series[other].fans_out for other in watch.others):
-                raise ValueError(f"watch.{name}: `against` must be one series, not many pages.")
+            self._check_against(name, watch)
             if self.series[watch.series].fans_out or "" not in watch.apart():
                 for other in self.watch:
                     if other.startswith(f"{name}/"):
                         raise ValueError(f"watch.{other}: the name belongs to a part of {name}.")
         return self
+
+    def _check_against(self, name: str, watch: WatchSettings) -> None:
+        def split(series: str) -> str:
+            return definition_of(getattr(self.series[series], "split_by", None), None)
+
+        is_ratio = watch.model and model_for(watch.options).is_ratio
+        for other in watch.others:
+            if is_ratio and split(other) != split(watch.series):
+                raise ValueError(f"watch.{name}: the two series of a ratio need the same split_by.")
+            if self.series[other].fans_out and not (is_ratio and split(other)):
+                raise ValueError(f"watch.{name}: `against` must be one series, not many pages.")
 
 
 def load_settings(path: Path) -> Settings:

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from regimewatch.storage import amending, runs
+from regimewatch.storage import amending, calendar, runs
 from regimewatch.storage import outbox as stored_outbox
 from regimewatch.storage.database import Connection, Store, exists, locked, reading
 from regimewatch.storage.errors import StorageError
@@ -18,7 +18,7 @@ from regimewatch.tasks.config import Settings, load_settings
 from regimewatch.tasks.delivery import outbox
 from regimewatch.tasks.delivery.outgoing import beat
 from regimewatch.tasks.errors import SettingsError
-from regimewatch.tasks.history import loading, storing
+from regimewatch.tasks.history import loading, occasions, storing
 from regimewatch.tasks.history.clock import Reckoning, reckon
 from regimewatch.tasks.history.freshness import Outcome
 from regimewatch.tasks.history.renaming import follow_renames
@@ -159,6 +159,8 @@ def store_regimes(
         if isinstance(fit, Unfitted) and fit.status == "failed"
     ]
     notes = [f"{source.name}: {note}" for source in sources for note in source.notes]
+    faults, remarks = occasions.refresh(run.db, run.night.settings.calendar)
+    problems, notes = problems + [RunProblem("calendar", text) for text in faults], notes + remarks
     notes += [f"{name}: {_NOT_CONVERGED}" for name, fit in fits.items() if not fit.converged]
     store_results(run.db, run.run_id, results, regimes)
     runs.add_problems(run.db, run.run_id, problems)
@@ -173,7 +175,7 @@ def track_changes(run: Run, sources: Sequence[Outcome], found: Found) -> Sequenc
     states = [*map(health.of_source, sources), *health.of_watches(found.results)]
     with stored_state(db, as_of) as state:
         news = advance(state, as_of, found.results, states)
-    messages = compose(news, as_of, stored_outbox.count_raised(db, as_of))
+    messages = compose(news, as_of, stored_outbox.count_raised(db, as_of), calendar.read(db))
     outbox.enqueue(db, messages, as_of, run.night.settings.alerts)
     return messages
 

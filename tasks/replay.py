@@ -14,6 +14,7 @@ from regimewatch.models.fit import Fit
 from regimewatch.models.fitting import fit_many
 from regimewatch.models.job import Job
 from regimewatch.models.options import Options
+from regimewatch.storage import calendar
 from regimewatch.storage.database import reading
 from regimewatch.storage.runs import last_run
 from regimewatch.tasks.config import Settings
@@ -97,9 +98,12 @@ def replay_watches(
         run = last_run(db)
         last = min(end or date.max, run["as_of"] if run else date.min)
         stored = load(db, settings.series, last)
+        occasions = calendar.read(db)
     if start > last:
         raise SettingsError(f"--start must not be after {last}, the last night.")
-    return _replay(pd.date_range(start, last).date, stored, partial(expand, watches))
+    return _replay(
+        pd.date_range(start, last).date, stored, partial(expand, watches), None, occasions
+    )
 
 
 def replay_series(
@@ -125,6 +129,7 @@ def _replay(
     observed: Mapping[str, Observed],
     watches: Callable[[Mapping[str, Observed]], list[Watch]],
     open_ended: Label | None = None,
+    occasions: Sequence[calendar.Occasion] = (),
 ) -> Replay:
     """Run each night from an empty history, so that the first one sets the baseline."""
 
@@ -138,9 +143,8 @@ def _replay(
         for night, planned in batch:
             results = list(with_fits(planned, fits))
             replay.errors = {w.name: f.message for w, f, _ in results if isinstance(f, Unfitted)}
-            messages = compose(
-                advance(state, night, results, ends_whole=night != open_ended), night
-            )
+            news = advance(state, night, results, ends_whole=night != open_ended)
+            messages = compose(news, night, calendar=occasions)
             replay.sent += [(night, message) for message in messages]
     return replay
 

@@ -66,6 +66,9 @@ def _outcome(watch: Watch, fit: Fit | Unfitted) -> Row:
     asked = {
         "watch": watch.name,
         "series": watch.series,
+        "site": watch.site or watch.name,
+        "segment": None if watch.segment is None else json.dumps(watch.segment, ensure_ascii=False),
+        "metric": next(iter(watch.metrics), None) or None,
         "against": next(iter(watch.settings.others), None),
         "settings": watch.settings.model_dump_json(exclude_unset=True),
     }

@@ -97,7 +97,7 @@ def _divisions(
     dimensions: Sequence[Dimension], leaves: Ints, weight: Floats
 ) -> Iterator[_Division]:
     """By the number of conditions. A segment that is too small has no parts worth trying."""
-    levels, least = [_levels(each) for each in dimensions], _SMALLEST * weight.sum()
+    levels, least = [levels_of(each) for each in dimensions], _SMALLEST * weight.sum()
     wider, members = [_Division((), 0, leaves, np.zeros_like(leaves))], 0
     for _ in range(MOST_CONDITIONS):
         narrower = [
@@ -123,7 +123,7 @@ def _divided(parent: _Division, by: Dimension, at: int, weight: Floats, least: f
     return _Division((*parent.conditions, by), at + 1, parent.leaves[kept], renumbered)
 
 
-def _levels(dimension: Dimension) -> list[Dimension]:
+def levels_of(dimension: Dimension) -> list[Dimension]:
     """The dimension itself, and then its branches at each depth."""
     levels = [dimension]
     if are_paths(dimension.values):

@@ -61,7 +61,7 @@ def forecast(
     rate = max(np.exp(own.middle[0, before] + now @ fitted) - own.floor[0, 0], 0)
     expected = path * rate * shape[before:].sum() / (path.sum() + _TINY)
 
-    missed = recency @ np.abs(outcomes[origins] - inputs @ fitted) / (recency.sum() + _TINY)
+    missed = recency @ _tamed(outcomes[origins] - inputs @ fitted) / (recency.sum() + _TINY)
     reach = missed * (ahead / stretch) ** 0.2 + _recent_noise(own, before, day) / np.sqrt(ahead)
     reach *= 0.95 * (1 + 0.7 / max(recency.sum() / stretch, 0.7))
     reach += 2.2 * np.sqrt(now @ np.linalg.solve(information, now))
@@ -141,11 +141,17 @@ def _regression(
     return fitted, information
 
 
+def _tamed(errors: Floats) -> Floats:
+    """Their sizes, with those of an earlier outage cut down: it is no noise to expect again."""
+    sizes = np.abs(errors)
+    return np.minimum(sizes, 6 * np.median(sizes)) if len(sizes) else sizes
+
+
 def _recent_noise(own: Levels, before: int, day: float) -> float:
     """How far single periods of the last four weeks lay from the level, in logs."""
     known = np.flatnonzero(own.exposure[0, :before])[1:][-int(28 * day) :]
     rates, one = own.values[0, known] / own.exposure[0, known], 28 * day * own.floor[0, 0]
-    strays = np.abs(np.log((rates + one) / (np.exp(own.middle[0, known]) + one)))
+    strays = _tamed(np.log((rates + one) / (np.exp(own.middle[0, known]) + one)))
     # With sparse counts that is damped by `one`, and counting noise takes over.
     sparse = one / (np.exp(own.middle[0, before]) + own.floor[0, 0])
     return float(np.hypot(strays.sum() / max(len(known), 1), np.sqrt(sparse**2 / (1 + sparse))))

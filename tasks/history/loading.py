@@ -14,6 +14,8 @@ from regimewatch.models.options import Period
 from regimewatch.storage import observations
 from regimewatch.storage.database import Connection
 from regimewatch.storage.exports import partial_dates
+from regimewatch.tasks.history import vanished
+from regimewatch.tasks.reader.dimensions import dimensions_of
 from regimewatch.tasks.reader.publication import known_rows
 from regimewatch.tasks.sources.base import Source
 
@@ -26,6 +28,8 @@ class Observed:
     kinds: Kinds
     definition: str
     known_rows: Callable[[pd.Index, Any], int]  # how many of these rows a night may use
+    metric: str = ""  # its column's name, if it has one
+    dimensions: tuple[str, ...] = ()
 
     def until(self, as_of: Any) -> "Observed":
         """What had been published by that night."""
@@ -44,10 +48,12 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
     stored, unfinished = observations.stored_sources(db), partial_dates(db)
     found = {
         name: Observed(
-            _columns(observations.read(db, name), unfinished),
+            _columns(vanished.with_zeros(db, name, observations.read(db, name)), unfinished),
             Kinds(source.kind, stored[name].kind if source.remote and source.knows_kind else None),
             stored[name].definition,
             partial(_known_rows, _origins(source, sources), stored[name].period),
+            " + ".join(stored[name].file_columns),
+            dimensions_of(getattr(source, "split_by", None)),
         ).until(as_of)
         for name, source in sources.items()
         if name in stored

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date as Date
 
 from regimewatch.models.fit import Fit
@@ -9,6 +10,7 @@ from regimewatch.tasks.incidents.events import Event, Site
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.lives import Lives, Turns
 from regimewatch.tasks.incidents.rule import Rule
+from regimewatch.tasks.incidents.split_sites import SplitSite
 from regimewatch.tasks.incidents.state import State, Tracked
 from regimewatch.tasks.incidents.tracking import Tracker
 from regimewatch.tasks.prepare.watches import Result
@@ -35,7 +37,7 @@ def advance(
             if change.event_id:
                 told[change.site].append(change)
     events = [
-        event
+        replace(event, watches={page.watch.name: page.watch for page in pages})
         for site, pages in sites.items()
         for event in _events(state, as_of, pages, told[site], ends_whole)
     ]
@@ -58,7 +60,8 @@ def _events(
             lives[name].follow(turns)
             found = lives[name].candidates(found)
         recent += found
-    site = Site(rules, told, as_of)
+    split = pages[0].watch.split
+    site = SplitSite(rules, told, as_of, split, state.causes) if split else Site(rules, told, as_of)
     yield from site.recoveries(turns.ended, turns.eased)
     # Announcements first: a change that another has replaced within its event needs no follow-up.
     announced = list(site.announcements(recent))

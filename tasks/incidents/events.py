@@ -6,18 +6,31 @@ A watch that does not fan out is a site of one page.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date as Date
 from statistics import median_low
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from regimewatch.models.causes.explaining import Cause
 from regimewatch.models.regimes import model_named
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.state import Label, Tracked
+from regimewatch.tasks.prepare.watches import Watch
 
 STRAGGLERS = 3  # times the usual slack, within which a page joins a site-wide event
 UNLIKE = 0.5  # a page that keeps under this share of what the typical one keeps has its own trouble
 OUTGROWN = 5  # times the pages that an announcement spoke of, at which it is given a second
+
+
+class Where(NamedTuple):
+    """The causes of an event in a split source. One with an empty segment is everywhere alike."""
+
+    causes: Sequence[Cause] = ()
+    rest: float | None = None  # how far all outside them moved, if that is known
+
+    @property
+    def everywhere(self) -> bool:
+        return any(not cause.segment for cause in self.causes)
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,8 @@ class Event:
     likely: int = 0  # further pages that seem to have moved with these
     earlier: Tracked | None = None  # the announced fall that these deepen, while it lasts
     left: int = 0  # in a recovery, the pages that have not recovered
+    where: Where | None = None  # in a split source, whose first change then speaks for the rest
+    watches: Mapping[str, Watch] = field(default_factory=dict)  # of the site, by name
 
 
 class Site:
@@ -45,15 +60,7 @@ class Site:
 
     def announcements(self, recent: Iterable[Tracked]) -> Iterator[Event]:
         """Confirm the recent changes that pass the bar, and yield the events that are new."""
-        sure: list[Tracked] = []
-        unsure: list[Tracked] = []
-        for change in recent:
-            rule = self.rules[change.watch]
-            passes = rule.confirms(change, rule.last)
-            if change.event_id is None and rule.wants(change):
-                (sure if passes else unsure).append(change)
-            elif passes:
-                self._confirm(change)
+        sure, unsure = self._sorted(recent)
         for event_id, members in sorted(self.events.items()):
             standing = [m for m in members if m.status == "confirmed" and not self._is_past(m)]
             if sure and standing and (joiners := self._joiners(standing, sure)):
@@ -101,6 +108,19 @@ class Site:
                 for member in told:
                     member.followed_up_on = self.as_of
                 yield Event("retraction", told, len(self.rules))
+
+    def _sorted(self, recent: Iterable[Tracked]) -> tuple[list[Tracked], list[Tracked]]:
+        """Those to announce that pass the bar, and those that do not. Others only get confirmed."""
+        sure: list[Tracked] = []
+        unsure: list[Tracked] = []
+        for change in recent:
+            rule = self.rules[change.watch]
+            passes = rule.confirms(change, rule.last)
+            if change.event_id is None and rule.wants(change):
+                (sure if passes else unsure).append(change)
+            elif passes:
+                self._confirm(change)
+        return sure, unsure
 
     def _is_past(self, member: Tracked) -> bool:
         """An incident that recovered some time ago takes in no more pages."""

@@ -2,12 +2,14 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date as Date
 from datetime import datetime
 from typing import Any, Literal
 
 from regimewatch.models.aspects import Move
+from regimewatch.models.causes.explaining import Cause
 from regimewatch.models.options import Period
 
 Label = Any  # of an observation: a pandas Timestamp, or a row number in an undated replay
@@ -123,6 +125,7 @@ class State:
     changes: dict[str, list[Tracked]] = field(default_factory=dict)  # by watch
     seen: dict[str, Seen] = field(default_factory=dict)  # by watch
     troubles: dict[str, str] = field(default_factory=dict)  # by source, those reported
+    causes: dict[str, Sequence[Cause]] = field(default_factory=dict)  # by event
     is_stored: bool = False  # as against replayed
 
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from regimewatch.storage import changepoints, outbox
+from regimewatch.models.causes.explaining import Cause
+from regimewatch.storage import causes, changepoints, outbox
 from regimewatch.storage.database import Connection
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.incidents.state import Seen, State, Tracked
@@ -29,7 +30,13 @@ def stored_state(db: Connection, as_of: Date) -> Iterator[State]:
         state.changes.setdefault(change.watch, []).append(copy(change))
     for row in changepoints.read_baselines(db):
         state.seen[row["watch"]] = Seen(**_fields(Seen, row))
+    for row in causes.read(db):
+        event, cause = row["event_id"], Cause(*(row[name] for name in Cause._fields))
+        state.causes[event] = [*state.causes.get(event, ()), cause]
+    explained = set(state.causes)
     yield state
+    new = [event for event in state.causes if event not in explained]
+    causes.add(db, {event: [cause._asdict() for cause in state.causes[event]] for event in new})
     altered = [
         {**vars(change), "direction": change.direction}
         for changes in state.changes.values()

@@ -3,7 +3,7 @@
 A night and a replay both come through here, with only the data that their date may see.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
@@ -15,8 +15,13 @@ import pandas as pd
 from regimewatch.models.errors import FitError
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
+from regimewatch.models.regimes import model_for
 from regimewatch.tasks.history.loading import Observed
 from regimewatch.tasks.prepare.jobs import prepare
+from regimewatch.tasks.prepare.splits import Split, are_parts
+from regimewatch.tasks.reader import words
+from regimewatch.tasks.reader.dimensions import Segment, segment_of
+from regimewatch.tasks.reader.reading import holds_counts
 from regimewatch.tasks.settings.watches import WatchSettings
 
 _NEW_PAGE = 14  # observations
@@ -24,12 +29,16 @@ _NEW_PAGE = 14  # observations
 
 @dataclass(frozen=True)
 class Watch:
-    """A watch of the settings, or one page of it."""
+    """A watch of the settings, or one part of it."""
 
     name: str  # "blog", or "blog/<page>"
     site: str | None  # for a page, the watch that fanned out
     series: str  # likewise "blog" or "blog/<page>"
     settings: WatchSettings
+    metrics: tuple[str, ...] = ()  # what its series, and any that it is set against, are of
+    segment: Segment | None = None  # if the source has dimensions; the total's is empty
+    split: Split | None = None  # if its parts make one whole
+    trials: Split | None = None  # the same, of what a ratio is out of
 
 
 @dataclass(frozen=True)
@@ -82,15 +91,68 @@ def with_fits(planned: Iterable[Planned], fits: Iterator[Fit | FitError]) -> Ite
 
 
 def expand(watches: Mapping[str, WatchSettings], observed: Mapping[str, Observed]) -> list[Watch]:
-    """Fan each watch out over its series' pages. A watch with no data yet stays one."""
-    expanded = []
+    """Fan each watch out over its series' parts. A watch with no data yet stays one."""
     apart = {name + end: each for name, own in watches.items() for end, each in own.apart().items()}
-    for name, settings in apart.items():
-        source = observed.get(settings.series)
-        for series in (source and source.series) or [settings.series]:
-            page = series.removeprefix(settings.series)
-            expanded.append(Watch(name + page, name if page else None, series, settings))
-    return expanded
+    split = cache(lambda name: Split(name, observed[name]))
+    return [watch for name, own in apart.items() for watch in _parts(name, own, observed, split)]
+
+
+def _parts(
+    name: str,
+    settings: WatchSettings,
+    observed: Mapping[str, Observed],
+    split: Callable[[str], Split],
+) -> Iterator[Watch]:
+    whole, own = Watch(name, None, settings.series, settings), settings.series
+    if own not in observed or not observed[own].series:
+        yield whole
+        return
+    source, others = observed[own], [n for n in settings.others if n in observed]
+    whole = replace(whole, metrics=tuple(observed[each].metric for each in (own, *others)))
+    if _sums_mean_something(settings, source):
+        trials = split(others[0]) if others and observed[others[0]].dimensions else None
+        for series, (segment, _) in split(own).parts.items():
+            part: dict[str, Any] = {
+                "name": name + series.removeprefix(own),
+                "site": name,
+                "series": series,
+            }
+            yield replace(whole, **part, segment=segment, split=split(own), trials=trials)
+        return
+    for series in source.series:
+        page = series.removeprefix(own)
+        known = segment_of(page[1:], source.dimensions) if page and source.dimensions else None
+        yield replace(
+            whole, name=name + page, site=name if page else None, series=series, segment=known
+        )
+
+
+def _sums_mean_something(settings: WatchSettings, source: Observed) -> bool:
+    """Whether the watch is of traffic, and its series are parts of one whole."""
+    if not are_parts(source):
+        return False
+    if settings.model:
+        return model_for(settings.options).combine == "sum"
+    values = (each.to_numpy() for each in source.series.values())
+    return not settings.others and (
+        words.is_amount(source.metric) or all(map(holds_counts, values))
+    )
+
+
+def _values(watch: Watch, observed: Mapping[str, Observed]) -> pd.Series:
+    if watch.split:
+        return watch.split.parts[watch.series].values
+    return observed[watch.settings.series].series[watch.series]
+
+
+def _beside(watch: Watch, name: str, observed: Mapping[str, Observed]) -> pd.Series:
+    """The series that a watch is set against: for a split ratio, the same part of the trials."""
+    if watch.trials is None:
+        return observed[name].series[name]
+    part = name + watch.series.removeprefix(watch.settings.series)
+    if part not in watch.trials.parts:
+        raise FitError(f"There is no {part} to set {watch.series} against.")
+    return watch.trials.parts[part].values
 
 
 def _job(watch: Watch, observed: Mapping[str, Observed]) -> Job:
@@ -98,10 +160,10 @@ def _job(watch: Watch, observed: Mapping[str, Observed]) -> Job:
         raise FitError(f"There is no data yet for {' or '.join(missing)}.")
     settings, options = watch.settings, watch.settings.options
     source = observed[settings.series]
-    y = _window(source.series[watch.series], settings)
+    y = _window(_values(watch, observed), settings)
     if y.empty:
         raise FitError(f"{watch.series} has no values between the watch's start and end.")
-    x: Any = [_window(observed[name].series[name], settings) for name in settings.others] or None
+    x: Any = [_window(_beside(watch, name, observed), settings) for name in settings.others] or None
     if isinstance(settings.against, str):
         (x,) = x
     sources = [source, *(observed[name] for name in settings.others)]
@@ -112,8 +174,10 @@ def _is_waiting(watch: Watch, observed: Mapping[str, Observed]) -> bool:
     """Whether a watch that cannot be fitted only needs more data, and so has not failed."""
     if _lacking(watch, observed):  # a source that failed is reported as itself
         return True
-    series = observed[watch.settings.series].series[watch.series]
-    return watch.site is not None and len(_window(series, watch.settings)) < _NEW_PAGE
+    if watch.trials and watch.segment:  # a small part may have had too few trials as yet
+        return True
+    series = _window(_values(watch, observed), watch.settings)
+    return watch.site is not None and len(series) < _NEW_PAGE
 
 
 def _fingerprint(watch: Watch, job: Job, observed: Mapping[str, Observed]) -> str:

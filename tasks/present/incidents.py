@@ -3,7 +3,7 @@
 from regimewatch.models.regimes import model_named
 from regimewatch.tasks.incidents.state import Tracked
 from regimewatch.tasks.present import wording
-from regimewatch.tasks.present.wording import day, number
+from regimewatch.tasks.present.wording import day
 
 
 def name(c: Tracked) -> str:
@@ -24,12 +24,12 @@ def headline(subject: str, c: Tracked) -> str:
     return f"{subject} dropped to {wording.chance(1 + c.size)} of its usual level"
 
 
-def sentence(subject: str, c: Tracked) -> str:
+def sentence(subject: str, c: Tracked, unit: str = "") -> str:
     """The same with its levels and dates, and a slide's rate."""
     before, after = (_figure(c, level) for level in (c.level_before, c.level_after))
     if c.kind == "outage":
         when = wording.when(c.date, c.date, c.date, c.period)
-        return f"{headline(subject, c)} {when}: {after}, where {before} is usual."
+        return f"{headline(subject, c)} {when}: {after}, where {before}{unit} is usual."
     first, last = (day(label, c.period) for label in (c.earliest, c.latest))
     since = day(c.date, c.period) + ("" if first == last else f" (between {first} and {last})")
     span = (c.covered_through if c.covered_through is not None else c.date) - c.date
@@ -38,13 +38,18 @@ def sentence(subject: str, c: Tracked) -> str:
     if weeks >= 2 and c.period is not None:
         unit, count = ("week", weeks) if weeks < 26 else ("month", weeks / 4.35)
         rate = f" That is about {1 - (1 + c.size) ** (1 / count):.1%} a {unit}."
-    return f"{headline(subject, c)}, from {before} to {after}, since about {since}.{rate}"
+    return f"{headline(subject, c)}, from {before} to {after}{unit}, since about {since}.{rate}"
 
 
 def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
     """What else the owner should know on first hearing of it."""
     lines = []
-    if c.kind != "outage" and c.level_before > 0 and (interval := c.size_interval):
+    if (
+        c.kind != "outage"
+        and c.level_before > 0
+        and c.level_after > 0
+        and (interval := c.size_interval)
+    ):
         lines.append(f"The 90% interval of its size is {interval[0]:+,.0%} to {interval[1]:+,.0%}.")
     if earlier:
         lines.append(f"It deepens {name(earlier)}, from {_figure(c, earlier.level_before)}.")
@@ -69,11 +74,13 @@ def return_headline(subject: str, c: Tracked, earlier: Tracked | None = None) ->
     return f"{subject} has {'partly ' if c.end_date is None or earlier else ''}recovered"
 
 
-def return_sentence(subject: str, c: Tracked, earlier: Tracked | None = None) -> str:
+def return_sentence(
+    subject: str, c: Tracked, earlier: Tracked | None = None, unit: str = ""
+) -> str:
     """The same, with the incident that it ends, and where the level now stands."""
     text = (
         f"{return_headline(subject, c)} from {name(c)}. It came back {_back(c)}, to "
-        f"{_figure(c, c.return_level or 0)}, against {_figure(c, c.level_before)} before."
+        f"{_figure(c, c.return_level or 0)}{unit}, against {_figure(c, c.level_before)} before."
     )
     if earlier:
         usual = _figure(c, earlier.level_before)
@@ -89,4 +96,4 @@ def _back(c: Tracked) -> str:
 
 def _figure(c: Tracked, level: float) -> str:
     decimals = model_named(c.model).decimals
-    return number(level) if decimals is None else f"{level:.{decimals}f}"
+    return wording.levels(c.model, level, level)[0] if decimals is None else f"{level:.{decimals}f}"

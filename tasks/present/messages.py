@@ -1,8 +1,7 @@
 """A night's news as messages: one for each piece of news, or one digest of many."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from datetime import date as Date
@@ -10,20 +9,21 @@ from statistics import median_low
 from typing import NamedTuple
 
 from regimewatch.models.aspects import Move
+from regimewatch.models.regimes import model_named
+from regimewatch.storage.calendar import Occasion
 from regimewatch.tasks.incidents.events import Event
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.state import Tracked, identifier
 from regimewatch.tasks.present import incidents, wording
+from regimewatch.tasks.present.coinciding import coinciding
+from regimewatch.tasks.present.costs import loss_words
+from regimewatch.tasks.present.segments import cause_words, segment_words, traced_words
+from regimewatch.tasks.present.subjects import Subject, inert, subject_of
 
 BEGINNINGS = ("change", "outage", "slide")  # the kinds of alert that announce something new
 SEPARATE = 3  # more pieces of news than this become a digest
 DIGEST_LINES = 15
 PAGE_LINES = 5
-
-# Chat services differ in what they escape, so markup becomes its full-width twin, which is text
-# everywhere. An underscore inside a word formats nothing, and names are full of them.
-_MARKUP = re.compile(r"[@<>*`~|\[\]\\#]|(?<![^\W_])_|_(?![^\W_])")
-_FULL_WIDTH = ord("＠") - ord("@")
 
 
 class Alert(NamedTuple):
@@ -60,11 +60,21 @@ class _News:
     alerts: Sequence[Alert]
     details: Sequence[str] = ()
     chart: str | None = None
+    brief: str = ""  # its line in a digest, if that is not the summary
+    weight: float = math.inf  # a source in trouble hides all its changes
 
 
-def compose(found: Sequence[Event | Health], as_of: Date, earlier: int = 0) -> list[Message]:
+def compose(
+    found: Sequence[Event | Health],
+    as_of: Date,
+    earlier: int = 0,
+    calendar: Sequence[Occasion] = (),
+) -> list[Message]:
     """Word a night's news. `earlier` counts the messages that already bear this date."""
-    news = [_health(each) if isinstance(each, Health) else _event(each, as_of) for each in found]
+    news = [
+        _health(each) if isinstance(each, Health) else _event(each, as_of, calendar)
+        for each in found
+    ]
     if len(news) > SEPARATE:
         news = [_digest(news)]
     messages = []
@@ -75,43 +85,93 @@ def compose(found: Sequence[Event | Health], as_of: Date, earlier: int = 0) -> l
     return messages
 
 
-def inert(text: str, limit: int = 120) -> str:
-    """Users' text on one line, unable to mention anyone or to format anything."""
-    shown = text if len(text) <= limit else text[: limit - 1] + "…"
-    visible = "".join(" " if unicodedata.category(c)[0] in "CZ" else c for c in shown)
-    return _MARKUP.sub(lambda found: chr(ord(found[0]) + _FULL_WIDTH), visible)
-
-
-def _event(event: Event, as_of: Date) -> _News:
-    # The pages that gained or lost the most come first.
-    changes = sorted(event.changes, key=lambda c: -abs(c.level_after - c.level_before))
-    alerts = list(_alerts(event, changes, as_of))
+def _event(event: Event, as_of: Date, calendar: Sequence[Occasion]) -> _News:
+    changes = list(event.changes)
+    if event.where is None:  # the pages that gained or lost the most come first
+        changes.sort(key=lambda change: -_weight(change))
     first, pages = changes[0], len({change.watch for change in changes})
-    subject = inert(first.watch)
-    if pages > 1:
-        subject = f"{pages:,} of the {event.pages:,} pages of {inert(first.site)}"
-    date = wording.day(median_low(change.date for change in changes))
+    subjects = {c.watch: subject_of(c, event.watches.get(c.watch)) for c in changes[:PAGE_LINES]}
+    subject, several = subjects[first.watch], pages > 1 and event.where is None
+    if several:
+        subject = Subject(
+            f"{pages:,} of the {event.pages:,} pages of {inert(first.site)}", is_plural=True
+        )
+    date = wording.day(median_low(c.date for c in changes) if several else first.date)
+    details: list[str] = []
     if event.kind == "retraction":
+        title = f"Withdrawn: the {first.kind} in {subject.inside}"
         summary = (
-            f"The {first.kind} in {subject} around {date}, announced on "
-            f"{wording.day(first.announced_on)}, is withdrawn: the data no longer supports it."
+            f"The {first.kind} in {subject.inside} around {date}, announced on "
+            f"{wording.day(first.announced_on or first.confirmed_on)}, is withdrawn: the data no "
+            "longer supports it."
         )
-        return _News(
-            f"Withdrawn: the {first.kind} in {subject}", summary, alerts, chart=first.watch
-        )
-    if event.kind == "recovery":
-        return _recovery(event, changes, subject, alerts)
-
-    title, summary = _headline(subject, first), _sentence(first)
-    details = incidents.remarks(first, event.earlier) if first.incident_id else _means(first)
-    if pages > 1:
-        typical = sorted(changes, key=_ratio)[len(changes) // 2]
-        title = _headline(subject, typical)
-        summary = f"{title} around {date}, taking the typical page."
-        details = _listed([_sentence(change) for change in changes[:PAGE_LINES]], len(changes))
+    elif several:
+        title, summary, details = _of_pages(event, changes, subject, subjects, date)
+    elif event.kind == "recovery":
+        title = incidents.return_headline(subject.name, first, event.earlier)
+        summary = incidents.return_sentence(subject.name, first, event.earlier, subject.unit)
+        details = [_lay_in(event), _cost(first, subject)]
+    else:
+        title, summary = _headline(subject, first), _sentence(subject, first)
+        remarks = incidents.remarks(first, event.earlier) if first.incident_id else _means(first)
+        details = [_where(event), _cost(first, subject), *remarks]
+    if event.left:
+        summary += f" Pages that have not come back yet: {event.left:,}."
     if event.likely:
         summary += f" Other pages that seem to be moving the same way: {event.likely:,}."
-    return _News(title, summary, alerts, details, first.watch)
+    if event.kind != "retraction":
+        details.insert(
+            len(details) if several else 2, coinciding(first, calendar, event.kind == "recovery")
+        )
+    alerts, details = list(_alerts(event, changes, as_of)), list(filter(None, details))
+    brief = f"{subject.agreed(summary)} {_where(event) if event.kind == 'change' else ''}".strip()
+    told = subject.agreed(title), subject.agreed(summary), alerts, details, first.watch
+    return _News(*told, f"{brief} Id: {first.changepoint_id}.", _weight(first))
+
+
+def _of_pages(
+    event: Event, changes: list[Tracked], subject: Subject, own: Mapping[str, Subject], date: str
+) -> tuple[str, str, list[str]]:
+    """The title, summary and details of many series that are not known to make one whole."""
+    first, shown = changes[0], changes[:PAGE_LINES]
+    if event.kind == "recovery":
+        title = incidents.return_headline(subject.name, first, event.earlier)
+        summary = f"{title} from {incidents.name(first)}."
+        lines = [incidents.return_sentence(own[c.watch].name, c) for c in shown]
+    else:
+        title = _headline(subject, sorted(changes, key=_ratio)[len(changes) // 2])
+        summary = f"{title} around {date}, taking the typical page."
+        lines = [_sentence(own[c.watch], c) for c in shown]
+    return title, summary, _listed(lines, len(changes))
+
+
+def _where(event: Event) -> str:
+    if event.where is None:
+        return ""
+    lead, (causes, rest) = event.changes[0], event.where
+    watch = event.watches[lead.watch]
+    if watch.segment or not (watch.split and watch.split.adds_up):
+        return inert(traced_words(causes, rest, watch.segment or {}), 600)
+    return inert(cause_words(causes, rest, event.where.everywhere, lead.sign < 0), 600)
+
+
+def _lay_in(event: Event) -> str:
+    """In a recovery, the causes that were named at the start, unless the subject is the cause."""
+    own = event.watches[event.changes[0].watch].segment if event.where else None
+    causes = event.where.causes if event.where else ()
+    parts = [segment_words(cause.segment) for cause in causes if cause.segment not in ({}, own)]
+    return inert(f"It had been traced to {' and '.join(parts)}.", 600) if parts else ""
+
+
+def _cost(c: Tracked, subject: Subject) -> str:
+    if c.lost is None or c.lost_low is None or c.lost_high is None:
+        return ""
+    return f"{loss_words(c.lost, c.lost_low, c.lost_high, subject.metric, c.end_date is None)}."
+
+
+def _weight(c: Tracked) -> float:
+    """How much it matters beside other news: the traffic that it moves in a period."""
+    return abs(c.level_after - c.level_before) if model_named(c.model).combine == "sum" else 0.0
 
 
 def _alerts(event: Event, changes: Sequence[Tracked], as_of: Date) -> Iterator[Alert]:
@@ -124,23 +184,13 @@ def _alerts(event: Event, changes: Sequence[Tracked], as_of: Date) -> Iterator[A
     yield from (Alert("recovery", c.watch, copy(c)) for c in new if c.end_date is not None)
 
 
-def _recovery(event: Event, changes: list[Tracked], subject: str, alerts: list[Alert]) -> _News:
-    first = changes[0]
-    title, details = incidents.return_headline(subject, first, event.earlier), []
-    summary = incidents.return_sentence(subject, first, event.earlier)
-    if len({change.watch for change in changes}) > 1:
-        title = title.replace(f"{subject} has", f"{subject} have")
-        title = title.replace(f"{subject} is", f"{subject} are")
-        summary = f"{title} from {incidents.name(first)}."
-        lines = [incidents.return_sentence(inert(c.watch), c) for c in changes[:PAGE_LINES]]
-        details = _listed(lines, len(changes))
-    if event.left:
-        summary += f" Pages that have not come back yet: {event.left:,}."
-    return _News(title, summary, alerts, details, first.watch)
-
-
 def _health(source: Health) -> _News:
-    state = {"stale": "has gone stale", "failing": "is failing", None: "has recovered"}
+    state = {
+        "stale": "has gone stale",
+        "failing": "is failing",
+        "missing": "is missing from the exports",
+        None: "has recovered",
+    }
     title = f"{inert(source.name)} {state[source.trouble]}"
     last = source.last_date and f"Its last value is from {wording.day(source.last_date)}."
     summary = f"{title}. {last or inert(source.detail, limit=400)}".strip()
@@ -148,9 +198,12 @@ def _health(source: Health) -> _News:
 
 
 def _digest(news: Sequence[_News]) -> _News:
-    lines = _listed([item.summary for item in news[:DIGEST_LINES]], len(news))
+    """The largest come first, and the first that has a chart lends it."""
+    news = sorted(news, key=lambda item: -item.weight)
+    lines = _listed([item.brief or item.summary for item in news[:DIGEST_LINES]], len(news))
     alerts = [alert for item in news for alert in item.alerts]
-    return _News(f"Regimewatch: {len(news):,} alerts", "\n".join(lines), alerts)
+    chart = next((item.chart for item in news if item.chart), None)
+    return _News(f"Regimewatch: {len(news):,} alerts", "\n".join(lines), alerts, chart=chart)
 
 
 def _listed(lines: Sequence[str], total: int) -> list[str]:
@@ -177,17 +230,29 @@ def _move(c: Tracked) -> Move | None:
     return c.move and c.move._replace(regressor=c.regressor and inert(c.regressor))
 
 
-def _headline(subject: str, change: Tracked) -> str:
+def _headline(subject: Subject, change: Tracked) -> str:
     if change.kind != "change":
-        return incidents.headline(subject, change)
+        return incidents.headline(subject.name, change)
     levels = change.level_before, change.level_after
-    return wording.headline(subject, change.model, *levels, _move(change))
+    return wording.headline(_placed(subject, change), change.model, *levels, _move(change))
 
 
-def _sentence(c: Tracked) -> str:
+def _sentence(subject: Subject, c: Tracked) -> str:
     if c.kind != "change":
-        return incidents.sentence(inert(c.watch), c)
+        return subject.agreed(incidents.sentence(subject.name, c, subject.unit))
     levels, dates = (c.level_before, c.level_after), (c.date, c.earliest, c.latest)
     return wording.sentence(
-        inert(c.watch), c.model, *levels, *dates, c.probability, _move(c), c.period
+        _placed(subject, c),
+        c.model,
+        *levels,
+        *dates,
+        c.probability,
+        _move(c),
+        c.period,
+        subject.unit,
     )
+
+
+def _placed(subject: Subject, change: Tracked) -> str:
+    """Only a change of level opens its sentence with the subject."""
+    return subject.name if change.aspect in (None, "level") else subject.inside

@@ -33,6 +33,19 @@ def apart(before: float, after: float) -> tuple[str, str]:
     return number(before, digits), number(after, digits)
 
 
+def levels(model: str, before: float, after: float) -> tuple[str, str]:
+    """The same for a model's levels."""
+    return (percentages if model_named(model).is_ratio else apart)(before, after)
+
+
+def percentages(before: float, after: float) -> tuple[str, str]:
+    """The same for two ratios, unless they are amounts for each, such as a session's revenue."""
+    if max(before, after) > 1:
+        return apart(before, after)
+    first, second = apart(100 * before, 100 * after)
+    return f"{first}%", f"{second}%"
+
+
 def day(label: Any, period: Period | None = None) -> str:
     """A date such as "5 Nov 2019", a period such as "Q3 1984", or "row 35" in undated data."""
     if not isinstance(label, Date):
@@ -114,6 +127,7 @@ def sentence(
     probability: float,
     move: Move | None = None,
     period: Period | None = None,
+    unit: str = "",
 ) -> str:
     """What moved, from what to what, since when, and how sure that is."""
     told = model_named(model)
@@ -131,7 +145,8 @@ def sentence(
     elif move.aspect == "noise":
         text = f"{what} {since}, from a standard deviation of {before} to {after}"
     elif told.sizes == "relative":
-        text = f"{what}, from {before} to {after}, {since}"
+        before, after = levels(model, move.before, move.after)
+        text = f"{what}, from {before} to {after}{unit}, {since}"
     else:
         text = f"{what} from {before} to {after} {since}"
     return f"{text}. Probability: {chance(probability)}."

@@ -74,6 +74,16 @@ def is_previous(name: str) -> bool:
     return _mentions(name, _OTHER["previous"])
 
 
+def counts_people(name: str) -> bool:
+    """True of "New users" and "nb_uniq_visitors", whose parts overlap and so do not add up."""
+    return any(metric(each) == Metric.USERS for each in (name, *tokens(name)))
+
+
+def is_amount(name: str) -> bool:
+    """Whether the name says that its values add up, even with decimals."""
+    return mentions_count(name) or not {"revenue", "sales"}.isdisjoint(tokens(name))
+
+
 def is_actions(name: str) -> bool:
     return key(name) in _OTHER["actions"]
 

@@ -38,7 +38,7 @@ def test_nights_follow_the_clock_again_after_it_was_ahead(project, earlier):
     latest = "SELECT max(as_of), max(raised_on), max(first_seen) FROM runs, messages, changepoints"
     project.export(DROP[:"2024-04-10"])
     summary = project.night_on("2024-04-11")
-    assert summary.messages[0].title.startswith("blog fell")
+    assert summary.messages[0].title.startswith("Users on blog fell")
     assert not any("clock" in note for note in summary.notes)
     assert project.sql(latest) == [(date(2024, 4, 11),) * 3]
 

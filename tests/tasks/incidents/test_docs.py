@@ -1,5 +1,6 @@
 """docs/alerts.md says what the code does."""
 
+import re
 import shlex
 
 from typer.testing import CliRunner
@@ -25,7 +26,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
     project.night("2025-01-15")
     for command in example("sh").splitlines():
         result = CliRunner().invoke(app, shlex.split(command, comments=True)[1:])
-        assert "  blog fell " in result.stdout.replace("Users", "blog")
+        assert re.search("  Users( on blog)? fell ", result.stdout)
     names = {}
     exec(example("python"), names)
     assert list(names["alerts"]["kind"]) == ["change"]

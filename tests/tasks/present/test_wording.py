@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from regimewatch.models.aspects import Move
 from regimewatch.tasks.present import wording
-from regimewatch.tasks.present.messages import inert
+from regimewatch.tasks.present.subjects import inert
 
 
 @pytest.mark.parametrize(
