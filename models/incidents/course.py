@@ -50,7 +50,7 @@ class Course:
         """`shape` is what each observation would be at a level of 1."""
         self.job, self.size, self.unit = job, len(job.y), unit_of(job.y)
         self.counts, self.exposure = job.y / self.unit, shape / self.unit
-        self.is_open = shape > CLOSED * shape.mean()
+        self.is_open: NDArray[np.bool_] = shape > CLOSED * shape.mean()
         self.rate = job.y / np.maximum(shape, CLOSED * shape.mean() + 1e-12)
         days = job.spacing.days if job.spacing else 1
         week = round(1 / days) if days < 1 / 7 else 7 if days < 5 else 2 if days < 20 else 1
@@ -214,7 +214,7 @@ def _tamed_mean(rate: Floats, exposure: Floats) -> float:
     median, total = _median(rate), float(exposure.sum())
     one = len(rate) / total  # the rate of a single count
     # A quarter of the median, and what chance adds to few counts, whose median may be 0.
-    reach = median / 4 + 3 * math.sqrt(one * min(rate @ exposure / total, median + one))
+    reach = median / 4 + 3 * math.sqrt(one * min(float(rate @ exposure) / total, median + one))
     return float(np.minimum(np.maximum(rate, median - reach), median + reach) @ exposure) / total
 
 

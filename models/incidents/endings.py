@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from regimewatch.models.incidents.course import Course
 from regimewatch.models.incidents.onsets import (
@@ -32,11 +34,20 @@ class Known(NamedTuple):
     at: int
     end: int
 
+    @classmethod
+    def told(cls, course: Course, kind: Kind, sign: int, at: int, seen: int) -> "Known":
+        """From how many observations had been `seen`, which late data may put far beyond it."""
+        if kind == "change":
+            seen = min(seen, at + STEP_WEEKS * course.week)
+        elif kind == "outage" and seen > at + 1:
+            out = (course.rate[at:seen] < 2 * OUT * course.before(at)) | ~course.is_open[at:seen]
+            seen = at + max(int(np.append(out, False).argmin()), 1)
+        return cls(kind, sign, at, seen)
+
     def shown_by(self, course: Course) -> tuple[int, int]:
         """The span whose level made it an incident."""
-        if self.kind == "slide":
-            return max(self.end - RECENT_WEEKS * course.week, self.at), self.end
-        return self.at, min(self.end, self.at + STEP_WEEKS * course.week)
+        recent = self.end - RECENT_WEEKS * course.week if self.kind == "slide" else 0
+        return max(recent, self.at), self.end
 
     def lapses(self, course: Course) -> int:
         """The offset from which it is followed no more."""
@@ -84,14 +95,16 @@ def recovery(course: Course, known: Known) -> Return | None:
 def easing(course: Course, known: Known) -> Return | None:
     """The first weeks that have plainly regained a good part of a fall's worst loss."""
     length, usual = EASING_WEEKS[known.kind] * course.week, course.before(known.at)
-    if known.sign > 0 or course.size < known.at + length:
+    if known.sign > 0 or min(course.size, known.lapses(course)) < known.at + length:
         return None
     values = _capped(course, known, usual)
     means = _means(values, length)
     worst = np.minimum(np.minimum.accumulate(means), course.level(*known.shown_by(course)))
     # A level that is still on its way up may yet come back wholly.
     eased = (means - worst > PARTLY * (usual - worst)) & (means > worst * np.exp(2 * SHARE))
-    half = max(length // 2, 1)
+    half, part = max(length // 2, 1), max(length // 4, 1)
+    lowest = sliding_window_view(_means(values, part), length - part + 1).min(axis=1)
+    eased &= lowest - worst > PARTLY / 2 * (usual - worst)  # throughout, unlike a burst
     eased &= _means(values, half)[length - half :] < means * np.exp(SHARE / 4)
     eased[: max(known.end - known.at - length + 1, 0)] = False
     if not eased.any():
@@ -100,15 +113,15 @@ def easing(course: Course, known: Known) -> Return | None:
     if not eased.any():
         return None
     first = int(eased.argmax())
-    lowest = known._replace(end=known.at + int(means[: first + 1].argmin()) + length)
-    return _dated(course, lowest, values[: first + length], float(worst[first]), length)
+    bottom = known._replace(end=known.at + int(means[: first + 1].argmin()) + length)
+    return _dated(course, bottom, values[: first + length], float(worst[first]), length)
 
 
 def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int) -> bool:
     """Whether what begins at `at`, in the same direction, is another reading of `known`."""
     week = course.week
     if kind != "outage":
-        last = known.shown_by(course)[1]
+        last = known.end
         if known.kind == "outage":
             last = min(ended or course.size, known.end + week // 2)
         return known.at - week <= at < last
@@ -165,10 +178,11 @@ def _capped(course: Course, known: Known, usual: float) -> Floats:
 
 def _means(values: Floats, length: int) -> Floats:
     sums = np.concatenate([[0.0], np.cumsum(values)])
-    return (sums[length:] - sums[:-length]) / length
+    means: Floats = (sums[length:] - sums[:-length]) / length
+    return means
 
 
-def _beyond(values: Floats, length: int, bar: float, known: Known) -> Floats:
+def _beyond(values: Floats, length: int, bar: float, known: Known) -> NDArray[np.bool_]:
     """For each stretch that ends after the incident showed, whether it is back past the bar."""
     back = known.sign * (bar - _means(values, length)) >= 0
     back[: max(known.end - known.at - length + 1, 1)] = False

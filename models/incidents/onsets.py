@@ -151,7 +151,9 @@ def _ramp(course: Course, first: int, end: int) -> tuple[int, int, int, int]:
     stride = max(course.week // 7, 1)
     middles = np.arange(first, end, stride)
     half = max(course.week // 3, 1)
-    logs = np.log([course.level(at - half, at + half + 1) + course.least for at in middles])
+    logs = np.log(
+        [course.level(at - half, at + half + 1) + course.least for at in range(first, end, stride)]
+    )
     seen = ~np.isnan(logs)
     time, logs = middles[seen], logs[seen] - logs[seen].mean()
     starts = time[(time >= first + course.week) & (time <= end - course.week)]

@@ -88,7 +88,7 @@ def _cycle(stray: Floats, noise: float, key: Ints) -> Floats:
     tamed = np.clip(stray, -3 * noise, 3 * noise)
     tamed -= tamed.mean()
     effect = _means(tamed, key)[key]
-    groups = np.count_nonzero(np.bincount(key))
+    groups = int(np.count_nonzero(np.bincount(key)))
     chance = np.sum((tamed - effect) ** 2) / max(len(key) - groups, 1) * (groups - 1)
     if len(key) < FEWEST_MONTHS * groups or not effect @ effect > PLAIN_CYCLE * chance:
         return np.zeros(len(key))

@@ -27,9 +27,9 @@ def weekly_patterns(y: Floats, slots: Ints) -> tuple[list[int], Floats]:
     busy = np.sort(y[table], axis=1)[:, -2]  # which one spike does not move
     table, busy = table[busy >= FEWEST], busy[busy >= FEWEST]
     shares = y[table] / busy[:, None]
-    logs, last = np.log(shares + 0.1), -AFTER
-    for week in _suspects(logs):
-        if week >= last + AFTER and (day := _first_day(logs, week, busy[week])) is not None:
+    last = -AFTER
+    for week in _suspects(np.log(shares + 0.1)):
+        if week >= last + AFTER and (day := _first_day(y[table], busy, week)) is not None:
             starts.append(int(table.flat[day]))
             last = week
     for first, end in pairwise([0, *starts, len(y)]) if starts else ():
@@ -52,14 +52,19 @@ def _suspects(logs: Floats) -> Ints:
     return np.flatnonzero(gap.max(axis=1) > LEAST_MOVE / 2) + BEFORE
 
 
-def _first_day(logs: Floats, week: int, busy: float) -> int | None:
+def _first_day(weeks: Floats, busy: Floats, week: int) -> int | None:
     """The place in the table of the first day with a new pattern, if one begins near `week`."""
-    before, after = logs[week - BEFORE : week - 1], logs[week : week + AFTER + 1]
+    sides = slice(week - BEFORE, week - 1), slice(week, week + AFTER + 1)
+    before, after = (np.log(weeks[side] / busy[side, None] + 0.1) for side in sides)
     old, new = np.median(before, axis=0), np.median(after, axis=0)
-    scatter = np.sqrt(np.mean(np.vstack([before - old, after - new]) ** 2, axis=0) + 1 / busy)
-    moved = np.abs(new - old) > np.maximum(LEAST_MOVE, CLEAR * scatter)
-    if not moved.any():
+    squares = np.sort(np.vstack([before - old, after - new]) ** 2, axis=0)[:-1]  # less one spike
+    scatter = np.sqrt(1.5 * squares.mean(axis=0) + 1 / busy[week])
+    if not (np.abs(new - old) > np.maximum(LEAST_MOVE, CLEAR * scatter)).any():
         return None
-    around = logs[week - 1 : week + 1]
-    for_new = (moved * ((around - old) ** 2 - (around - new) ** 2)).ravel()
-    return week * len(old) + len(old) - 1 - int(np.cumsum(for_new[::-1]).argmax())
+    # The week of the change has neither pattern, so it is dated by the counts themselves.
+    logs = np.log(weeks + 0.1 * busy[week])
+    old, new = (np.median(logs[side], axis=0) for side in sides)
+    moves = np.abs(new - old)
+    for_new = np.clip((logs[week - 2 : week + 2] - (old + new) / 2) / (new - old + 1e-9), -0.5, 0.5)
+    gain = np.cumsum((for_new * (moves > moves.max() / 2)).ravel()[::-1])
+    return (week + 2) * len(old) - 1 - int(gain.argmax())

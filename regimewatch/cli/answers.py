@@ -52,6 +52,7 @@ def record(fit: Fit, notes: Sequence[str]) -> dict[str, Any]:
         "summary": summarize(fit),
         "changepoints": records(fit.changepoints.assign(**sizes)),
         "regimes": records(fit.regimes),
+        "incidents": records(fit.incidents),
         "block_probability": fit.block_probability.to_dict(),
         "block_comparison": None if blocks is None else records(blocks),
         "fit": fit.fit,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from regimewatch.models.fit import Change
 from regimewatch.models.incidents import endings, onsets
@@ -31,7 +32,7 @@ class Lives:
         self.fresh = self.rule.count(self.rule.index[0], tracker.previous)  # the first new offset
         self.last_start = course.size - (1 if ends_whole else 2)  # of an outage
         standing = (c for c in tracker.known if c.incident_id and c.status != "retracted")
-        self.incidents = sorted(standing, key=lambda change: change.start_date)
+        self.incidents = sorted(standing, key=attrgetter("start_date"))
 
     def follow(self, turns: Turns) -> None:
         """Carry the open incidents over the night, and add to `turns` what is news of them."""
@@ -43,9 +44,7 @@ class Lives:
         own = Turns()
         for change in list(self.incidents):
             self._follow(change, own, seen)
-        # A fall's recovery speaks for those that deepened it, and theirs for its partial one.
-        heard = {c.changepoint_id for c in own.ended if c.event_id}
-        turns.ended += [c for c in own.ended if not c.deepens or c.incident_id not in heard]
+        turns.ended += filter(self._ends_aloud, own.ended)
         turns.eased += own.eased
         turns.withdrawn += own.withdrawn
 
@@ -115,6 +114,14 @@ class Lives:
         if back or change.lost is None or self.tracker.state.is_stored:
             cost = course.cost(known.at, self._end(change) or course.size)
             change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
+
+    def _ends_aloud(self, change: Tracked) -> bool:
+        """The end of what deepened a fall is that fall's partial recovery, if it is no more."""
+        parts = [other for other in self.incidents if other.incident_id == change.incident_id]
+        if not change.deepens or not parts[0].event_id or parts[0] is change:
+            return True
+        is_whole = (change.return_level or 0) > (1 - SHARE) * parts[0].level_before
+        return not (is_whole or parts[0].recovered_on or any(part.eased_on for part in parts))
 
     def _may_ease(self, change: Tracked) -> bool:
         """An incident partly recovers once: when its latest part eases, or ends."""
@@ -214,7 +221,7 @@ class Lives:
     def _known(self, change: Tracked) -> Known:
         rule = self.rule
         end = min(rule.place(change.covered_through) + 1, self.course.size)
-        return Known(change.kind, change.sign, rule.place(change.start_date), end)
+        return Known.told(self.course, change.kind, change.sign, rule.place(change.start_date), end)
 
     def _read(self, onset: Onset) -> Tracked:
         """It is kept only if it is confirmed, since each night finds it anew."""

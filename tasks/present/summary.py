@@ -45,7 +45,29 @@ class TextTable(NamedTuple):
 
 
 def summarize(fit: Fit) -> str:
-    """How many regimes there are, and the latest change."""
+    """How many regimes there are, the latest change, and the latest outage or slide."""
+    return f"{_regimes(fit)}{_unlike_steps(fit)}"
+
+
+def _unlike_steps(fit: Fit) -> str:
+    """Regimes do not show these, or show a slide as steps."""
+    if fit.course is None or not len(found := fit.incidents.query("kind != 'change'")):
+        return ""
+    last, period = found.iloc[-1], fit.job.period
+    start = day(last["start_date"], period)
+    if last["kind"] == "slide":
+        text = f" It slid {-last['size']:.0%} from about {start}"
+    else:
+        text = f" It had an outage from {start}"
+    if found["end_date"].notna().iloc[-1]:
+        text += f", which lasted until {day(last['end_date'], period)}"
+    elif found["eased_date"].notna().iloc[-1]:
+        text += ", and has partly recovered"
+    others = f" Earlier outages and slides: {len(found) - 1}." if len(found) > 1 else ""
+    return f"{text}.{others}"
+
+
+def _regimes(fit: Fit) -> str:
     subject, index = Timeline.of(fit).subject, fit.job.index
     dates = f"from {day(index[0], fit.job.period)} to {day(index[-1], fit.job.period)}"
     if not fit.boundaries and not fit.changes:

@@ -11,6 +11,7 @@ from regimewatch.tasks.reader.publication import has_ended
 from regimewatch.tasks.reader.reading import Reading, holds_counts
 
 _SHORTFALL = 0.8  # a count under this share of the usual one looks cut short
+_COLLAPSE = 0.2  # the same for amounts with decimals, which may be prices
 _COMPARED = 4  # how many earlier periods, or same weekdays, give the usual count
 
 
@@ -53,6 +54,9 @@ def settle_ending(reading: Reading, path: Path) -> Reading:
     # Copying a file renews its date, and tools go on counting a day for hours after it ends.
     counts = holds_counts(reading.values)
     short = _falls_short(reading.filled(), period) if counts else _lacks_digits(reading.values)
+    if period == "day" and not counts and not (reading.values < 0).any(axis=None):
+        # Amounts such as revenue add up through a day too, and must not pass for an outage.
+        short |= _falls_short(reading.filled(), period, _COLLAPSE)
     return replace(reading, last_whole=ended and not short)
 
 
@@ -66,11 +70,11 @@ def _lacks_digits(values: pd.DataFrame) -> bool:
     return bool(((last % 1 == 0) & (last > 0) & (8 * last < before)).any())
 
 
-def _falls_short(values: pd.DataFrame, period: Period) -> bool:
+def _falls_short(values: pd.DataFrame, period: Period, share: float = _SHORTFALL) -> bool:
     totals = values.iloc[-40:].sum(axis=1)
     # After a real drop the period before is low too, and the last one is then no surprise.
     before = min(_share_of_usual(totals.iloc[:-1], period), 1.0)
-    return _share_of_usual(totals, period) < _SHORTFALL * before
+    return _share_of_usual(totals, period) < share * before
 
 
 def _share_of_usual(totals: pd.Series, period: Period) -> float:

@@ -1,11 +1,14 @@
 """Fits written by hand, so that tracking is tested apart from any model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from regimewatch.models.fit import Change, Fit
 from regimewatch.models.job import Job
 from regimewatch.models.options import Options
+from regimewatch.models.periods import Spacing
 from regimewatch.tasks.incidents.deciding import advance
 from regimewatch.tasks.incidents.state import State
 from regimewatch.tasks.prepare.watches import Result, Watch
@@ -54,6 +57,13 @@ def fit(days, *changes, model="counts", rest=None, skip=(), converged=True):
         fit={},
         converged=converged,
     )
+
+
+def traffic_fit(y, *changes, countries=None):
+    """A fit of a daily Series with no cycles, which has incidents."""
+    options, size = Options(model="counts", countries=countries), len(y)
+    job = Job(y.index, np.arange(size), y.to_numpy(float), None, options, spacing=Spacing("day", 1))
+    return replace(fit(size, *changes), job=job, shape=np.ones(size))
 
 
 def watched(name, fit, thresholds=None, fingerprint="", site=None):
