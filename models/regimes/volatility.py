@@ -31,6 +31,9 @@ NORMAL_SHAPE = 1.75  # the squared mean of a normal value's size, over that size
 REACH = 31  # observations whose sizes say what is usual
 LARGEST = 4.0  # times the usual size: a larger change counts as this
 WILDEST = 5.0  # standard deviations: in the estimate, a larger change counts as this
+# Bursts are measured between stretches this long: longer ones would mostly straddle real changes.
+# They outlast such a stretch, so what they add to its variance counts this many times.
+SPAN, OUTLAST = 30, 2.0
 RARER = -1.5  # log odds: a slight change of spread is hardly spoken against
 SHORTEST = 20
 
@@ -55,21 +58,26 @@ def _sizes(changes: Floats) -> Floats:
         return np.ones(len(changes))
     sizes = np.abs(changes - np.median(changes))
     for _ in range(2):
-        others = (REACH * uniform_filter1d(sizes, REACH) - sizes) / (REACH - 1)
-        sizes = np.minimum(sizes, LARGEST * np.maximum(others, sizes.mean() / 2))
+        sizes = np.minimum(sizes, LARGEST * np.maximum(_others(sizes), sizes.mean() / 2))
     return np.maximum(sizes / sizes.mean(), 1e-3)
+
+
+def _others(sizes: Floats) -> Floats:
+    """The mean of each one's neighbours."""
+    return np.asarray(REACH * uniform_filter1d(sizes, REACH) - sizes) / (REACH - 1)
 
 
 def _worth(sizes: Floats) -> float:
     """The Gamma's shape, by how far neighbouring stretches mostly differ."""
     if len(sizes) < 3:
         return NORMAL_SHAPE
-    variance = float(np.var(sizes / uniform_filter1d(sizes, REACH)))
-    if (span := min(len(sizes) // 12, 80)) >= 5:
+    variance = float(np.var(np.minimum(sizes / _others(sizes), 2 * LARGEST)))
+    if (span := min(len(sizes) // 12, SPAN)) >= 5:
         running = np.cumsum(sizes)
         logs = np.log(running[span:] - running[:-span])
         lasting = span * np.median((logs[span:] - logs[:-span]) ** 2) / (2 * MEDIAN_SQUARE)
-        variance = max(variance, lasting / (1 + np.sqrt(span / len(sizes))))  # less its error
+        lasting /= 1 + np.sqrt(span / len(sizes))  # less its error
+        variance += OUTLAST * max(lasting - variance, 0.0)
     return 1 / max(variance, 1 / NORMAL_SHAPE)
 
 

@@ -50,7 +50,7 @@ def test_the_pages_examples_print_its_figures(real_data, monkeypatch):
     monkeypatch.chdir(real_data / "market")
     gold, drivers, stocks, growth, real_rate = run_commands(page("markets.md"))
     assert "from -0.47 to -0.18" in gold and "Slope on DTWEXBGS" in drivers
-    assert stocks.startswith("13 regimes") and "fell in Q3 1984: the noise" in growth
+    assert stocks.startswith("13 regimes") and "GDPC1 fell in Q3 1984" in growth
     assert "from -1.8 to 5.54 in Q4 1980" in real_rate
     names = {}
     exec(blocks(page("markets.md"), "python")[0], names)

@@ -33,6 +33,12 @@ def test_volatility_is_the_spread_of_returns_whatever_one_crash_does():
     assert "The volatility of y fell" in result.summary()
 
 
+def test_frequent_changes_of_volatility_are_not_taken_for_bursts():
+    steps = np.random.default_rng(0).normal(size=1000) * np.repeat([1, 3, 1, 3, 1], 200)
+    found = rw.detect(steps.cumsum(), model="volatility").changepoints["position"]
+    assert found.tolist() == pytest.approx([200, 400, 600, 800], abs=15)
+
+
 def test_under_level_a_walks_bends_only_describe():
     fits = [rw.detect(steps.cumsum(), model="level") for steps in noises("normal")]
     bent = [fit for fit in fits if fit.boundaries]
