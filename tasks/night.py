@@ -174,6 +174,7 @@ def track_changes(run: Run, sources: Sequence[Outcome], found: Found) -> Sequenc
     db, as_of = run.db, run.night.as_of
     states = [*map(health.of_source, sources), *health.of_watches(found.results)]
     with stored_state(db, as_of) as state:
+        states += health.of_pages(found.results, state)
         news = advance(state, as_of, found.results, states)
     messages = compose(news, as_of, stored_outbox.count_raised(db, as_of), calendar.read(db))
     outbox.enqueue(db, messages, as_of, run.night.settings.alerts)
