@@ -27,6 +27,7 @@ class Where(NamedTuple):
 
     causes: Sequence[Cause] = ()
     rest: float | None = None  # how far all outside them moved, if that is known
+    whole: float | None = None  # and the total
 
     @property
     def everywhere(self) -> bool:

@@ -131,7 +131,8 @@ class SplitSite(Site):
         causes = [c for c, own in prints if any(self._fits(each, first, own) for each in sure)]
         if not self._fits(first, first, self._footprint(first, causes)):
             return Where()
-        return Where(causes, found.rest if causes == found.causes else None)
+        whole = found.after / found.before - 1 if found.before and self.split.adds_up else None
+        return Where(causes, found.rest if causes == found.causes else None, whole)
 
     def _accounts_for(self, event_id: str, change: Tracked) -> bool:
         anchor = self._anchor(event_id)

@@ -148,10 +148,10 @@ def _of_pages(
 def _where(event: Event) -> str:
     if event.where is None:
         return ""
-    lead, (causes, rest) = event.changes[0], event.where
+    lead, (causes, rest, whole) = event.changes[0], event.where
     watch = event.watches[lead.watch]
     if watch.segment or not (watch.split and watch.split.adds_up):
-        return inert(traced_words(causes, rest, watch.segment or {}), 600)
+        return inert(traced_words(causes, rest, whole, watch.segment or {}), 600)
     return inert(cause_words(causes, rest, event.where.everywhere, lead.sign < 0), 600)
 
 

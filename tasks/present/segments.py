@@ -68,15 +68,20 @@ def cause_words(causes: Sequence["Cause"], rest: float | None, everywhere: bool,
     return f"{'T' + text[1:] if text.startswith('the ') else text}."
 
 
-def traced_words(causes: Sequence["Cause"], rest: float | None, own: Mapping[Any, Any]) -> str:
+def traced_words(
+    causes: Sequence["Cause"], rest: float | None, whole: float | None, own: Mapping[Any, Any]
+) -> str:
     """The same for a change that is told of one part, `own`, and so with no shares of the total."""
-    if [cause.segment for cause in causes] == [own]:
-        return "".join(f"{words.capitalize()}." for words in _rest(rest))
     if causes and not causes[0].segment:
         fell = causes[0].after < causes[0].before
         return f"All else {_moved(causes[0])} with it{_HINT * fell}."
     parts = [f"{segment_words(c.segment)}, which {_moved(c)}{_doubt(c)}" for c in causes]
-    return f"It traces to {'; '.join([', and to '.join(parts), *_rest(rest)])}." if causes else ""
+    is_itself = [cause.segment for cause in causes] in ([own], [])
+    told = [*[f"it traces to {', and to '.join(parts)}"] * (not is_itself), *_rest(rest)]
+    sentences = ["; ".join(told)] if told else []
+    if whole is not None and abs(whole) >= _STEADY:
+        sentences.append(f"the total {_verb(whole < 0)} {percent(1, 1 + whole)}")
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)
 
 
 def _verb(fell: bool) -> str:
