@@ -1,13 +1,15 @@
 """Tracked changes, how the belief in each one moved, and what each watch had last seen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from regimewatch.storage.connection import Connection
 from regimewatch.storage.errors import StorageError
-from regimewatch.storage.tables import Row, rows, staged
+from regimewatch.storage.tables import Row, append, rows, staged
 
 _RECORD_MOVES = """
 INSERT INTO changepoint_history (changepoint_id, as_of, date, earliest, latest, probability, status)
@@ -37,6 +39,20 @@ def write_changes(db: Connection, changes: Sequence[Row], as_of: date) -> None:
         _merge(db, "changepoints", "changepoint_id", changes)
         db.execute("DELETE FROM changepoint_history WHERE as_of = ?", [as_of])  # an earlier run's
         db.execute(_RECORD_MOVES, {"as_of": as_of})
+
+
+def write_expected(db: Connection, expected: Mapping[str, tuple[Any, Any]]) -> None:
+    """Replace the dates and expected values of these incidents."""
+    if not expected:
+        return
+    dates, values = zip(*expected.values(), strict=True)
+    db.execute("DELETE FROM incident_days WHERE incident_id IN (SELECT unnest(?))", [[*expected]])
+    days = {
+        "incident_id": np.repeat([*expected], [len(each) for each in values]),
+        "date": np.concatenate([np.asarray(each, "datetime64[D]") for each in dates]),
+        "expected": np.concatenate(values),
+    }
+    append(db, "incident_days", days)
 
 
 def write_baselines(db: Connection, baselines: Sequence[Row]) -> None:

@@ -114,6 +114,9 @@ class Lives:
         if back or change.lost is None or self.tracker.state.is_stored:
             cost = course.cost(known.at, self._end(change) or course.size)
             change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
+            if self.tracker.state.is_stored and not change.deepens:
+                dates = self.rule.index[known.at : known.at + len(cost.expected)]
+                self.tracker.state.expected[change.changepoint_id] = dates, cost.expected
 
     def _ends_aloud(self, change: Tracked) -> bool:
         """The end of what deepened a fall is that fall's partial recovery, if it is no more."""

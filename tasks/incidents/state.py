@@ -126,6 +126,8 @@ class State:
     seen: dict[str, Seen] = field(default_factory=dict)  # by watch
     troubles: dict[str, str] = field(default_factory=dict)  # by source, those reported
     causes: dict[str, Sequence[Cause]] = field(default_factory=dict)  # by event
+    # By incident: the dates and expected values behind the costs that were found tonight.
+    expected: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     is_stored: bool = False  # as against replayed
 
 

@@ -44,6 +44,7 @@ def stored_state(db: Connection, as_of: Date) -> Iterator[State]:
         if change != before.get(change.changepoint_id)
     ]
     changepoints.write_changes(db, altered, as_of)
+    changepoints.write_expected(db, state.expected)
     changepoints.write_baselines(db, [{"watch": w, **vars(s)} for w, s in state.seen.items()])
     outbox.write_troubles(db, state.troubles)
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from regimewatch.models.regimes import model_named
@@ -39,17 +40,28 @@ class Subject(NamedTuple):
 
 
 def subject_of(change: Tracked, watch: Watch | None) -> Subject:
+    """For a message."""
+    columns, segment = (watch.metrics, watch.segment) if watch else ((), None)
+    return named(change, columns, segment, lambda text: inert(text, 200))
+
+
+def named(
+    change: Tracked,
+    columns: Sequence[str],
+    segment: Mapping[str, str] | None,
+    escaped: Callable[[str], str] = str,
+) -> Subject:
     """With its metric, if it is of traffic and that has a name, and its segment in words."""
-    model, segment = model_named(change.model), watch and watch.segment
-    metrics = list(map(_metric, watch.metrics)) if watch and model.combine == "sum" else []
+    model = model_named(change.model)
+    metrics = list(map(_metric, columns)) if model.combine == "sum" else []
     unit = f" a {change.period}" if change.period and metrics and not model.is_ratio else ""
-    if not metrics or not all(metrics) or (watch and watch.site and segment is None):
+    if not metrics or not all(metrics) or (change.watch != change.site and segment is None):
         name = f"{change.site}, for {segment_words(segment)}," if segment else change.watch
-        return Subject(inert(name, 200), unit=unit)
+        return Subject(escaped(name), unit=unit)
     what = "the ratio of {} to {}".format(*metrics) if len(metrics) > 1 else metrics[0]
     name = f"{what[0].upper()}{what[1:]} on {change.site}"
     name = f"{name} {located(segment)}" if segment else name
-    return Subject(inert(name, 200), inert(metrics[0]), unit, len(metrics) == 1 and what[-1] == "s")
+    return Subject(escaped(name), escaped(metrics[0]), unit, len(metrics) == 1 and what[-1] == "s")
 
 
 def inert(text: str, limit: int = 120) -> str:
