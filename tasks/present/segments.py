@@ -60,7 +60,7 @@ def _one(name: str, value: str) -> str:
 def cause_words(causes: Sequence["Cause"], rest: float | None, everywhere: bool, fell: bool) -> str:
     """Where a total's change happened, or nothing if that is not known."""
     if everywhere:
-        return f"It {_verb(fell)} everywhere alike{_HINT * fell}."
+        return f"It {_verb(fell)} everywhere alike{_HINT if fell else ''}."
     if not causes:
         return ""
     parts = [_one_cause(cause, " of it" * (cause is causes[0])) for cause in causes]
@@ -74,7 +74,7 @@ def traced_words(
     """The same for a change that is told of one part, `own`, and so with no shares of the total."""
     if causes and not causes[0].segment:
         fell = causes[0].after < causes[0].before
-        return f"All else {_moved(causes[0])} with it{_HINT * fell}."
+        return f"All else {_moved(causes[0])} with it{_HINT if fell else ''}."
     parts = [f"{segment_words(c.segment)}, which {_moved(c)}{_doubt(c)}" for c in causes]
     is_itself = [cause.segment for cause in causes] in ([own], [])
     told = [*[f"it traces to {', and to '.join(parts)}"] * (not is_itself), *_rest(rest)]
