@@ -7,7 +7,7 @@ import pandas as pd
 from prefect.artifacts import create_markdown_artifact
 
 from regimewatch.tasks.night import Summary
-from regimewatch.tasks.results import BRIEF_COLUMNS
+from regimewatch.tasks.results import BRIEF_COLUMNS, brief_note
 
 _MOST = 200  # regimes, or problems: the database has them all
 
@@ -18,6 +18,7 @@ def publish_artifact(summary: Summary) -> None:
     table = (
         regimes.to_string(index=False, float_format="{:,.3f}".format) if len(regimes) else "None."
     )
+    table = f"{table}\n{brief_note(summary.regimes[:_MOST])}".rstrip()
     shown = f" ({_MOST} of {len(summary.regimes):,})" if len(summary.regimes) > _MOST else ""
     sections = {f"Night of {summary.as_of}": "\n".join(news(summary)), f"Regimes{shown}": table}
     # Indented, which is code to Markdown, so that names from users' files stay text.

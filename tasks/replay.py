@@ -54,6 +54,7 @@ class Replay:
 
     sent: list[tuple[Label, Message]] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)  # by watch, on the last night
+    notes: list[str] = field(default_factory=list)
 
     def table(self) -> pd.DataFrame:
         """One row for each alert, with its change as it was believed on that night."""
@@ -121,7 +122,14 @@ def replay_series(
     # Nothing says that a caller's last row is of a whole period.
     last_row = max(published[-1] for published in given.published)
     open_ended = nights[-1] if nights[-1] == getattr(last_row, "date", lambda: last_row)() else None
-    return _replay(nights, given.observed, lambda _: given.watches, open_ended)
+    replayed = _replay(nights, given.observed, lambda _: given.watches, open_ended)
+    unused = [
+        name for name, kept in vars(tracked_part(options)).items() if kept != vars(options)[name]
+    ]
+    replayed.notes += [
+        f"{name} is not used: it shapes the regimes shown, and no alert." for name in unused
+    ]
+    return replayed
 
 
 def _replay(

@@ -15,6 +15,7 @@ from regimewatch.storage.database import Connection
 from regimewatch.storage.regimes import drop_change_probability, revise_regimes
 from regimewatch.storage.tables import Row, append, append_rows
 from regimewatch.tasks.prepare.watches import Result, Unfitted, Watch
+from regimewatch.tasks.present.summary import describes
 
 # The columns of `regimes` that a terminal or Prefect's page has room for.
 BRIEF_COLUMNS = (
@@ -44,6 +45,14 @@ def store_results(
     for first in range(0, len(names), _WATCHES_AT_ONCE):
         some = names[first : first + _WATCHES_AT_ONCE]
         append(db, "change_probability", _daily_columns(some, [fits[name] for name in some]))
+
+
+def brief_note(regimes: Sequence[Row]) -> str:
+    """What those columns leave out: which watches have boundaries that are no evidence."""
+    names = dict.fromkeys(row["watch"] for row in regimes if describes(row["start_certainty"]))
+    if not names:
+        return ""
+    return f"Boundaries in {', '.join(names)} only describe, where start_certainty is under 0.5."
 
 
 def fits_of(results: Sequence[Result]) -> dict[str, Fit]:

@@ -1,5 +1,6 @@
 """`replay`."""
 
+import warnings
 from typing import Any, Literal
 
 import pandas as pd
@@ -49,4 +50,6 @@ def replay(
     )
     for error in replayed.errors.values():
         raise FitError(error)
+    for note in replayed.notes:
+        warnings.warn(note, stacklevel=2)
     return replayed.table()

@@ -66,6 +66,8 @@ def replay(
         print_json(records(replayed.table()))
     else:
         _print_messages(replayed)
+    for note in replayed.notes:
+        warn(note)
     for name, error in replayed.errors.items():
         warn(f"Error: {name} cannot be fitted. {error}")
     if replayed.errors:

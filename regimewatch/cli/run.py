@@ -56,7 +56,7 @@ def run_nights(config: Path, dates: list[date | None], *, verbose: bool) -> list
 
 def print_summary(summary: "Summary") -> None:
     """The regimes, then what is news, then what went wrong."""
-    from regimewatch.tasks.results import BRIEF_COLUMNS
+    from regimewatch.tasks.results import BRIEF_COLUMNS, brief_note
 
     regimes = summary.regimes
     watches = sum(regime["is_current"] for regime in regimes)
@@ -66,6 +66,8 @@ def print_summary(summary: "Summary") -> None:
     elif regimes:
         say()
         print_table(BRIEF_COLUMNS, ([regime[name] for name in BRIEF_COLUMNS] for regime in regimes))
+        if note := brief_note(regimes):
+            say(note)
     for message in summary.messages:
         say(f"\nAlert: {message.title}\n{message.body}")
     say()

@@ -13,8 +13,13 @@ import regimewatch as rw
 from regimewatch.models.simulate import market_pair, traffic
 
 STEP = traffic(0, 120, {70: 2.5})
-SINGLE = ("counts", "poisson", "level", "ar1")
-PAIRED = ({"model": "correlation"}, {"basis": "levels"}, {"model": "regression"})
+SINGLE = ("counts", "poisson", "level", "ar1", "volatility")
+PAIRED = (
+    {"model": "correlation"},
+    {"basis": "levels"},
+    {"model": "regression"},
+    {"model": "regression", "basis": "changes"},
+)
 PUBLISHED_DATES = ["2011-01-01", "2012-03-19", "2014-11-26", "2021-03-30", "2024-03-08"]
 
 

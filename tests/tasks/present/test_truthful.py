@@ -14,6 +14,7 @@ from regimewatch.models.simulate import market_pair
 from regimewatch.tasks.present.summary import regime_table, standing
 from regimewatch.tasks.present.timeline import Timeline
 from regimewatch.tasks.present.wording import sentence
+from regimewatch.tasks.results import brief_note, regime_rows
 
 LENGTH = 120
 TIME = np.arange(LENGTH)
@@ -74,6 +75,13 @@ def test_an_imposed_boundary_only_describes_wherever_it_is_shown():
     pyplot.close(figure)
     for shown in (result.summary(), standing(timeline), regime_table(timeline).rows[1][3], labels):
         assert "only describes" in shown
+    assert "eras only describe" in brief_note(list(regime_rows({"eras": result})))
+
+
+def test_a_replay_says_which_options_it_has_no_use_for():
+    price, rate = market_pair(0, LENGTH)
+    with pytest.warns(UserWarning, match="blocks is not used"):
+        rw.replay(price, rate, start=price.index[-2], blocks=2)
 
 
 def test_the_scatter_has_each_regimes_line():
