@@ -7,6 +7,7 @@ import numpy as np
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Job, Kinds, first_value
+from regimewatch.models.numerics.spans import rank_persistence
 from regimewatch.models.options import Kind
 
 HIGHEST_RATE = 25.0  # percent
@@ -71,9 +72,7 @@ def _persists(values: Floats) -> bool:
     """By ranks, so that one crash among returns decides nothing."""
     if len(values) < FEWEST_TO_TELL or values.min() == values.max():
         return True
-    ranks = np.sort(values).searchsorted(values)
-    ranks = ranks - ranks.mean()
-    return bool(ranks[1:] @ ranks[:-1] > PERSISTENT * (ranks @ ranks))
+    return rank_persistence(values) > PERSISTENT
 
 
 def _small_kind(label: str, values: Floats) -> Kind:

@@ -80,6 +80,17 @@ def explained(y: Floats, residuals: Floats) -> float:
     return 1 - float(np.mean(residuals**2)) / total if total > 0 else 0.0
 
 
+def ranks(values: Floats) -> Floats:
+    """Standardized, so that no value stands far out."""
+    return standardized(np.sort(values).searchsorted(values).astype(float))
+
+
+def rank_persistence(values: Floats) -> float:
+    """The lag-one autocorrelation of the ranks."""
+    own = ranks(values)
+    return float(own[1:] @ own[:-1] / len(own))
+
+
 def standardized(values: Floats) -> Floats:
     """Mean 0 and variance 1; all 0 for a constant series."""
     if values.min() == values.max():

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from regimewatch.models.job import Floats
-from regimewatch.models.numerics.spans import standardized
+from regimewatch.models.numerics.spans import rank_persistence, ranks
 
 FEWEST = 30  # observations, to tell the tails by
 NORMAL_TAIL = 3.1  # the noise's 95th percentile over its 55th, which normal noise seldom passes
@@ -19,14 +19,9 @@ def chance_evidence(y: Floats) -> float:
         return 0.0
     noise = y - median_filter(y, 21, mode="mirror")
     usual, large = np.quantile(np.abs(noise), [0.55, 0.95])
-    ranks = _ranks(noise)
-    if usual <= 0 or ranks[1:] @ ranks[:-1] > 2.5 * np.sqrt(len(y)):
+    if usual <= 0 or rank_persistence(noise) > 2.5 / np.sqrt(len(y)):
         return 0.0
     cost = np.clip(COST * (large / usual - NORMAL_TAIL), 0.0, MOST_COST)
     # Ranks know no tails. Where they show a change too, a short series is given the benefit.
-    drift = max(np.abs(_ranks(own).cumsum()).max() for own in (y, np.abs(noise)))
+    drift = max(np.abs(ranks(own).cumsum()).max() for own in (y, np.abs(noise)))
     return float(cost * (1.0 if drift < STEADY * np.sqrt(len(y)) else min(len(y) / LONG, 1.0)))
-
-
-def _ranks(values: Floats) -> Floats:
-    return standardized(np.sort(values).searchsorted(values).astype(float))

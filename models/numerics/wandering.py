@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from regimewatch.models.job import Floats
+from regimewatch.models.numerics.spans import rank_persistence
 
 FEWEST_FOR_A_PRICE = 100  # observations: in fewer, persistent noise cannot be told from a walk
 WALK_ODDS = 20  # a priori, of a walk's chance bend against a real one that looks the same
@@ -37,7 +38,8 @@ def may_be_a_walk(y: Floats) -> bool:
 
 def is_like_a_price(y: Floats) -> bool:
     """Whether it roams about as far as a walk does: neither held in place, nor on a set course."""
-    if len(y) < FEWEST_FOR_A_PRICE:
+    # Noise around a level takes back half of each step, whatever jumps lie between.
+    if len(y) < FEWEST_FOR_A_PRICE or rank_persistence(np.diff(y)) < -0.25:
         return False
     forms = [y, np.log(y)] if y.min() > 0 else [y]
     return any(spread(own, 4) > 0.55 and 0.25 < _far(own) < 6 for own in forms)

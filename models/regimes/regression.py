@@ -7,6 +7,7 @@ volatility, which stands in for the regimes' own noise: a burst of it is then no
 Of changes, only the slopes may change, and the errors are always divided so.
 """
 
+from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ def _standardized(y: Floats, regressors: list[Floats]) -> tuple[Floats, Floats]:
     return standardized(rest) if np.abs(rest).max() > 1e-9 else np.zeros_like(rest), x
 
 
-def _inputs(y: Floats, x: Floats, shortest: int, flavour: Flavour) -> Inputs:
+def _inputs(y: Floats, x: Floats, shortest: int, flavour: Hashable) -> Inputs:
     log_odds = one_change_in(len(y)) + RARER_IN_PAIRS
     return Inputs(y, x if len(x) > 1 else x[0], shortest + len(x) - 1, log_odds, None, flavour)
 
@@ -191,10 +192,10 @@ def change_inputs(job: Job) -> Inputs:
     y, *x = (values[1:] for values in changes_of(job))
     rest, table = _standardized(y, x)
     rest, table = np.append(np.nan, rest), np.insert(table, 0, np.nan, axis=1)
-    return _inputs(rest, table, min(max(len(y) // 10, 10), 30), Flavour(False, 0.0, len(x)))
+    return _inputs(rest, table, min(max(len(y) // 10, 10), 30), ("changes", len(x)))
 
 
-def change_statistics(y: Array, x: Array, flavour: Flavour) -> Statistics:
+def change_statistics(y: Array, x: Array, flavour: Hashable) -> Statistics:
     variance = _local_variance(y, jnp.atleast_2d(x))
     sums = running_products([values * variance**-0.5 for values in (*jnp.atleast_2d(x), y)])
     return Statistics.single(sums, variance)

@@ -59,12 +59,12 @@ def _sizes(changes: Floats) -> Floats:
     sizes = np.abs(changes - np.median(changes))
     for _ in range(2):
         sizes = np.minimum(sizes, LARGEST * np.maximum(_others(sizes), sizes.mean() / 2))
-    return np.maximum(sizes / sizes.mean(), 1e-3)
+    return np.asarray(np.maximum(sizes / sizes.mean(), 1e-3))
 
 
 def _others(sizes: Floats) -> Floats:
     """The mean of each one's neighbours."""
-    return np.asarray(REACH * uniform_filter1d(sizes, REACH) - sizes) / (REACH - 1)
+    return np.asarray((REACH * uniform_filter1d(sizes, REACH) - sizes) / (REACH - 1))
 
 
 def _worth(sizes: Floats) -> float:

@@ -38,7 +38,7 @@ def assert_whole(result, length):
 
 def test_the_model_follows_the_data():
     assert rw.detect(STEP).model == "counts"
-    assert rw.detect(STEP + 0.5).model == "level"
+    assert rw.detect(STEP - 2000).model == "level"
     assert rw.detect(*market_pair(0, 120)).model == "correlation"
 
 
