@@ -30,15 +30,16 @@ class Departure(NamedTuple):
     distance: float
     spread: float  # the standard deviation of such distances in this series' past
 
-    def chance(self, share: float = SHARE, sure: float = 1.0) -> float:
+    def chance(self, share: float = SHARE, sure: float = 1.0, raised: float = 0.0) -> float:
         """The probability that the level lies more than `share` beyond.
 
-        With a probability of `sure` the move is a step. If it is only drift, half of it lasts.
+        With a probability of `sure` the move is a step. If it is only drift, half of it lasts,
+        less what only undoes the last months' drift, by which the expected level was `raised`.
         """
         needed = -math.log1p(-share)
         step, drift = (
             math.erfc((needed - lasting) / self.spread / math.sqrt(2)) / 2
-            for lasting in (self.distance, self.distance / 2)
+            for lasting in (self.distance, (self.distance - raised) / 2)
         )
         return sure * step + (1 - sure) * drift
 
@@ -101,13 +102,12 @@ class Course:
         levels = [(self.before(at, start), self.after(at, end)) for start, at, end in edges]
         return np.nan_to_num(levels).T
 
-    def expected(self, at: int, sign: int, floor: int = 0) -> float:
-        """The last weeks' level or the last months', whichever a move has least far to go from.
+    def expected(self, at: int, sign: int, weeks: int = USUAL_WEEKS) -> float:
+        """The level of the last two weeks or of so many, whichever a move is nearer to.
 
         So a burst that passes is no fall, and a dip that passes is no rise.
         """
-        starts = (max(at - weeks * self.week, floor) for weeks in (2, LONG_WEEKS))
-        return sign * max(sign * self.level(start, at) for start in starts)
+        return sign * max(sign * self.level(at - n * self.week, at) for n in (2, weeks))
 
     def distance(self, level: float, expected: float, sign: int) -> float:
         """How far `level` lies beyond `expected`, in logs."""

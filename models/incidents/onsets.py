@@ -57,7 +57,8 @@ def step_chance(
     latest = course.level(max(end - max(course.week // 3, 1), at), end)
     if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS[sign]):
         return 0.0
-    return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure)
+    raised = max(course.distance(course.expected(at, sign, LONG_WEEKS), expected, sign), 0)
+    return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure, raised)
 
 
 def outages(course: Course, since: int = 0) -> Iterator[Onset]:
@@ -79,7 +80,7 @@ def outages(course: Course, since: int = 0) -> Iterator[Onset]:
             continue
         if places[min(start + month, len(places) - 1)] < since and rate[start + month] > 0:
             continue
-        expected = course.expected(at, -1)
+        expected = course.expected(at, -1, LONG_WEEKS)
         done = start + int(np.append(rate[start:] < OUT * expected, False).argmin())
         if done > start and places[done - 1] >= since:
             end = int(places[done - 1]) + 1

@@ -210,5 +210,5 @@ MODEL = Model(
     sizes="relative",
     drifts=True,
     # A fall in traffic is urgent, while a rise is more often a burst that passes.
-    alerting=Alerting(Bar(0.75, 3), Bar(0.9, 7), slow_evidence=False),
+    alerting=Alerting(Bar(0.75, 3), Bar(0.8, 7), slow_evidence=False),
 )

@@ -55,16 +55,16 @@ def _suspects(logs: Floats) -> Ints:
 def _first_day(weeks: Floats, busy: Floats, week: int) -> int | None:
     """The place in the table of the first day with a new pattern, if one begins near `week`."""
     sides = slice(week - BEFORE, week - 1), slice(week, week + AFTER + 1)
-    before, after = (np.log(weeks[side] / busy[side, None] + 0.1) for side in sides)
-    old, new = np.median(before, axis=0), np.median(after, axis=0)
-    squares = np.sort(np.vstack([before - old, after - new]) ** 2, axis=0)[:-1]  # less one spike
-    scatter = np.sqrt(1.5 * squares.mean(axis=0) + 1 / busy[week])
-    if not (np.abs(new - old) > np.maximum(LEAST_MOVE, CLEAR * scatter)).any():
-        return None
-    # The week of the change has neither pattern, so it is dated by the counts themselves.
     logs = np.log(weeks + 0.1 * busy[week])
     old, new = (np.median(logs[side], axis=0) for side in sides)
+    squares = np.vstack([logs[sides[0]] - old, logs[sides[1]] - new]) ** 2
+    by_day = 1.5 * np.sort(squares, axis=0)[:-1].mean(axis=0)  # less one spike
+    scatter = np.sqrt(np.maximum(by_day, np.median(by_day)) + 1 / busy[week])
     moves = np.abs(new - old)
+    # Some days must have stayed as they were, or it is the level that moved.
+    stayed = np.sort(moves)[1]
+    if stayed > LEAST_MOVE / 3 or not (moves > np.maximum(LEAST_MOVE, CLEAR * scatter)).any():
+        return None
     for_new = np.clip((logs[week - 2 : week + 2] - (old + new) / 2) / (new - old + 1e-9), -0.5, 0.5)
     gain = np.cumsum((for_new * (moves > moves.max() / 2)).ravel()[::-1])
     return (week + 2) * len(old) - 1 - int(gain.argmax())

@@ -36,8 +36,8 @@ def sentence(subject: str, c: Tracked, unit: str = "") -> str:
     weeks = getattr(span, "days", span) / 7
     rate = ""
     if weeks >= 2 and c.period is not None:
-        unit, count = ("week", weeks) if weeks < 26 else ("month", weeks / 4.35)
-        rate = f" That is about {1 - (1 + c.size) ** (1 / count):.1%} a {unit}."
+        each, count = ("week", weeks) if weeks < 26 else ("month", weeks / 4.35)
+        rate = f" That is about {1 - (1 + c.size) ** (1 / count):.1%} a {each}."
     return f"{headline(subject, c)}, from {before} to {after}{unit}, since about {since}.{rate}"
 
 
