@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import chain
+
+import jax
 
 from regimewatch.models.errors import FitError
 from regimewatch.models.exact.fits import alone, fit_exact
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
 from regimewatch.models.regimes import model_for
+from regimewatch.models.runtime import device
 
 JOBS_AT_ONCE = 2048  # bounds the memory that posteriors take before they are summarized
 
 
-def fit_many(jobs: Sequence[Job]) -> list[Fit | FitError]:
-    """Fit every job. One that cannot be fitted gives its error, and spoils no other."""
+def fit_many(jobs: Sequence[Job], once: bool = False) -> list[Fit | FitError]:
+    """Fit every job. One that cannot be fitted gives its error, and spoils no other.
+
+    `once` says that the process will fit little else, so that a small job is better compiled
+    quickly than well.
+    """
     chunks = (jobs[first : first + JOBS_AT_ONCE] for first in range(0, len(jobs), JOBS_AT_ONCE))
-    return [_refined(fit) for fit in chain.from_iterable(map(fit_exact, chunks))]
+    return [_refined(fit) for chunk in chunks for fit in fit_exact(chunk, once)]
 
 
 def _refined(exact: Fit | FitError) -> Fit | FitError:
@@ -25,4 +31,5 @@ def _refined(exact: Fit | FitError) -> Fit | FitError:
         return exact
     options = exact.job.options
     home = model_for(options).sampler if options.method == "nuts" else options.method
-    return alone(import_module(f"regimewatch.models.sampling.{home}").refine, exact)
+    with jax.default_device(device.using(device.host())):  # its steps are small, and one by one
+        return alone(import_module(f"regimewatch.models.sampling.{home}").refine, exact)

@@ -9,6 +9,7 @@ from jax import Array
 from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import Messages, partners
 from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.windows import running_sum
 
 MOST_REGIMES = 4096
 QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
@@ -70,7 +71,7 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     rules = problem.rules
     boundary = jnp.arange(len(rules.allowed))
     edges = jnp.concatenate([jnp.zeros(1, int), changes, rules.length[None]])
-    passed = jnp.cumsum(jnp.zeros_like(boundary).at[changes].add(1))
+    passed = running_sum(jnp.zeros_like(boundary).at[changes].add(1))
     # Each boundary is a candidate for the change on its left and the one on its right. One of
     # those has an even number and one an odd number, so two rows hold every candidate once.
     parity = jnp.arange(2)[:, None]
@@ -80,7 +81,8 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
     gain = jax.lax.map(partial(_gain, problem, edges), owner)
     gain = jnp.where(exists & rules.allowed, gain, -jnp.inf)
     peak = jax.ops.segment_max(gain.ravel(), owner.ravel(), len(changes))[owner]
-    mass = jnp.cumsum(jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)).reshape(2, -1)
+    weight = jnp.where(jnp.isfinite(gain), jnp.exp(gain - peak), 0.0)
+    mass = running_sum(weight.ravel()).reshape(2, -1)
 
     row = jnp.arange(len(changes)) % 2
     low, high = mass[row, edges[:-2]], mass[row, edges[2:] - 1]

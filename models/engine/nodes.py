@@ -11,7 +11,7 @@ from jax import Array
 from regimewatch.models.engine.boundaries import Scores
 from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.numerics.arithmetic import unchecked_log
-from regimewatch.models.numerics.windows import window_sum
+from regimewatch.models.numerics.windows import running_sum, window_sum
 
 EVERYWHERE = 14  # nodes spread evenly, whatever the posterior says
 SHORT_REGIME = 2e-3  # the probability from which both ends of a short regime are nodes
@@ -38,7 +38,7 @@ def cut_cells(problem: Problem, wanted: Array) -> Array:
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
     share = jnp.where(whole & (allowed.sum() <= room), allowed, wanted)
-    return jnp.clip(jnp.ceil(jnp.cumsum(share) - 1e-9).astype(int), 1, room)
+    return jnp.clip(jnp.ceil(running_sum(share) - 1e-9).astype(int), 1, room)
 
 
 def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
@@ -49,8 +49,8 @@ def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
     relative = jnp.where(rules.allowed, jnp.exp(guide - peak[cells]), 0.0)
     mass = jax.ops.segment_sum(relative, cells, count, indices_are_sorted=True)
     # Just short of half, so that a tie between two boundaries never lands on one between them.
-    middle = jnp.cumsum(mass) - 0.501 * mass
-    past = rules.allowed & (jnp.cumsum(relative) >= middle[cells])
+    middle = running_sum(mass) - 0.501 * mass
+    past = rules.allowed & (running_sum(relative) >= middle[cells])
     first = jnp.where(past, jnp.arange(len(guide)), rules.length)
     at = jax.ops.segment_min(first, cells, count, indices_are_sorted=True)
     at = jnp.minimum(at, rules.length).at[0].set(0)

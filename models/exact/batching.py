@@ -1,11 +1,10 @@
 """Runs many queries through the engine: stacked on a GPU, or one to a core on the CPU."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import jax
 import numpy as np
@@ -16,45 +15,65 @@ from regimewatch.models.engine.problem import Posterior, Problem, Rows, Rules
 from regimewatch.models.exact.queries import Answer, Query, Shape
 from regimewatch.models.model import Statistics
 from regimewatch.models.runtime import device
-from regimewatch.models.runtime.programs import ONE_CORE, program
+from regimewatch.models.runtime.compiler import FEW_KERNELS, ONE_CORE
+from regimewatch.models.runtime.programs import program
 
 FEWEST_IN_A_LAUNCH = 32  # the CPU is done with fewer before a GPU has started
 WIDTHS = (256, 2048)  # each needs its own programs
 MOST_CELLS = 2**28  # series times padded length times nodes, in one launch
 SMALL_TABLE = 512  # nodes, up to which a second core is of no use to one series
 MOST_THREADS = 8  # beyond which they only wait for Python
+# Series times padded length times nodes, up to which a draft loses two CPU seconds at most.
+MOST_DRAFT_CELLS = 6_000_000
 
 T = TypeVar("T")
 
 
 def answer(queries: Sequence[Query]) -> Iterator[Answer]:
     """Each posterior in turn, at a resolution that is enough. Later ones are computed meanwhile."""
-    finish = partial(_finish, device.host())
     begun = _stacked(queries)
-    if len(begun) == 1:
-        yield finish(begun[0])
+    shapes = {n: own.shape for n, own in enumerate(begun) if isinstance(own, Query)}
+    alike = Counter(shapes.values())
+    host = device.using(device.host()) if shapes else device.host()
+    if len(begun) == 1 and isinstance(begun[0], Query):
+        yield _finish(host, begun[0], 1)
         return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-        yield from pool.map(finish, begun)
+    # One of each shape goes first, so that threads compile side by side, and do not queue for one.
+    leaders = {shape: number for number, shape in reversed(shapes.items())}.values()
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        running = {
+            number: pool.submit(_finish, host, cast(Query, begun[number]), alike[shapes[number]])
+            for number in dict.fromkeys([*sorted(leaders), *shapes])
+        }
+        for number, own in enumerate(begun):
+            yield own if isinstance(own, Answer) else running.pop(number).result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def launch_width(shape: Shape, count: int) -> int:
     """How many of `count` series to stack in one launch; 0 leaves them to the CPU."""
-    room = MOST_CELLS // (shape.size * shape.layout.nodes * max(shape.layout.layers, 1))
+    room = MOST_CELLS // _cells(shape)
     if device.current().platform == "cpu" or min(count, room) < FEWEST_IN_A_LAUNCH:
         return 0
     return min(room, next((width for width in WIDTHS if width >= count), WIDTHS[-1]))
 
 
-def _finish(host: jax.Device, query: Query | Answer) -> Answer:
-    """One series alone, which is as much as a core's caches hold."""
-    if isinstance(query, Answer):
-        return query
+def _cells(shape: Shape) -> int:
+    return shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
+
+
+def _finish(host: jax.Device, query: Query, alike: int) -> Answer:
+    """One series alone, which is as much as a core's caches hold. `alike` begin in its shape."""
     shape = query.shape
+    # The finer a resolution, the fewer need it, so that each has about as much to do as the first.
+    drafts = query.once and alike * _cells(shape) <= MOST_DRAFT_CELLS
     with jax.enable_x64(True), jax.default_device(host):
-        statistics = _statistics(shape, query.series(shape.size))
+        statistics = _statistics(shape, query.series(shape.size), drafts)
         while True:
-            posterior = _numpy(_posterior(query.shape, statistics, *query.prior(shape.size)))
+            draft = drafts and _cells(query.shape) <= MOST_DRAFT_CELLS
+            posterior = _numpy(_posterior(query.shape, statistics, query.prior(shape.size), draft))
             if not (finer := query.finer(posterior)):
                 return Answer(posterior, _numpy(statistics.extras))
             query = finer
@@ -86,14 +105,15 @@ def _launch(shape: Shape, queries: Sequence[Query], width: int) -> Iterator[Answ
     arrays = [(query.series(shape.size), *query.prior(shape.size)) for query in queries]
     series, *prior = map(np.stack, zip(*arrays, *arrays[:1] * (width - len(arrays)), strict=True))
     shape = shape._replace(layout=shape.layout._replace(wide=True))
+    device.using(device.current())
     with jax.enable_x64(True):
         statistics = _statistics(shape, series)
-        stacked = _numpy(Answer(_posterior(shape, statistics, *prior), statistics.extras))
+        stacked = _numpy(Answer(_posterior(shape, statistics, prior), statistics.extras))
     leaves, structure = jax.tree.flatten(stacked)
     return (jax.tree.unflatten(structure, own) for own in zip(*leaves, strict=True))
 
 
-def _statistics(shape: Shape, series: Any) -> Statistics:
+def _statistics(shape: Shape, series: Any, draft: bool = False) -> Statistics:
     """A program apart from the posterior's, so that a finer resolution compiles only that again."""
 
     def statistics(series: Array) -> Statistics:
@@ -101,10 +121,13 @@ def _statistics(shape: Shape, series: Any) -> Statistics:
             series[0], series[1] if len(series) == 2 else series[1:], shape.flavour
         )
 
-    return _call(statistics, shape, shape.flavour, series)
+    flags = {} if shape.layout.wide else FEW_KERNELS
+    return _call(statistics, shape, shape.flavour, series, flags=flags, draft=draft)
 
 
-def _posterior(shape: Shape, statistics: Statistics, *prior: Any) -> Posterior:
+def _posterior(
+    shape: Shape, statistics: Statistics, prior: Sequence[Any], draft: bool = False
+) -> Posterior:
     def solve(
         rows: Rows, favour: Array | None, allowed: Array, settings: Array, hint: Array
     ) -> Posterior:
@@ -112,14 +135,16 @@ def _posterior(shape: Shape, statistics: Statistics, *prior: Any) -> Posterior:
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
         return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour, hint)
 
-    serial = {} if shape.layout.wide or shape.layout.nodes > SMALL_TABLE else ONE_CORE
-    return _call(solve, shape, shape.layout, statistics.rows, statistics.favour, *prior, **serial)
+    flags = {} if shape.layout.wide or shape.layout.nodes > SMALL_TABLE else ONE_CORE
+    arguments = statistics.rows, statistics.favour, *prior
+    return _call(solve, shape, shape.layout, *arguments, flags=flags, draft=draft)
 
 
 def _call(
     function: Callable[..., T], shape: Shape, depends_on: Hashable, *arguments: Any, **options: Any
 ) -> T:
-    name = f"{shape.model.statistics.__module__}.{function.__name__}{depends_on}"
+    traced = shape.model.statistics, shape.model.evidence, function
+    name = repr(([f"{own.__module__}.{own.__name__}" for own in traced], depends_on))
     function = jax.vmap(function) if shape.layout.wide else function
     return program(name, function, *arguments, **options)(*arguments)
 

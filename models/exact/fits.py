@@ -18,9 +18,10 @@ from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.regimes import model_for
 
 
-def fit_exact(jobs: Sequence[Job]) -> list[Fit | FitError]:
+def fit_exact(jobs: Sequence[Job], once: bool = False) -> list[Fit | FitError]:
     """Fit each job by the exact engine, whatever its `method`."""
-    queries = [_queries(job) for job in jobs]
+    # A sampler would blow up a draft's rounding, and a seed must always give the same draws.
+    queries = [_queries(job, once and job.options.method != "nuts") for job in jobs]
     answers = answer([query for own in queries for query in own])
     return [
         alone(_assemble, job, own, [next(answers) for _ in own])
@@ -52,18 +53,18 @@ def fit_measures(description: Description, spans: Spans) -> dict[str, Any]:
     return measures
 
 
-def _queries(job: Job) -> list[Query]:
+def _queries(job: Job, once: bool) -> list[Query]:
     """The free posterior, which alone decides how sure a change is; then the shown one if other."""
     options, model = job.options, model_for(job.options)
     inputs = model.inputs(job)
     persistent = inputs
     if options.errors != "ar1":
         persistent = model.inputs(replace(job, options=replace(options, errors="ar1")))
-    free = Query(model, persistent, options.min_length)
+    free = Query(model, persistent, options.min_length, once=once)
     if options.breaks is not None:
-        return [free, Query(model, inputs, 1, len(options.breaks) + 1, options.breaks)]
+        return [free, Query(model, inputs, 1, len(options.breaks) + 1, options.breaks, once=once)]
     if options.blocks or inputs.flavour != persistent.flavour:
-        return [free, Query(model, inputs, options.min_length, options.blocks)]
+        return [free, Query(model, inputs, options.min_length, options.blocks, once=once)]
     return [free]
 
 

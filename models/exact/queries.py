@@ -44,6 +44,7 @@ class Query(NamedTuple):
     breaks: Sequence[int] | None = None
     resolution: tuple[int, int] = RESOLUTIONS[0]
     hint: Floats | float = 1.0  # the change probability at the last resolution
+    once: bool = False  # its process fits one batch and ends, so that compiling is most of its time
 
     @property
     def shape(self) -> Shape:

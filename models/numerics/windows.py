@@ -2,8 +2,11 @@
 
 from functools import reduce
 
+import jax
 import jax.numpy as jnp
 from jax import Array
+
+from regimewatch.models.runtime.compiler import is_drafting
 
 MEDIAN_SQUARE = 0.455  # of a standard normal value
 
@@ -25,14 +28,27 @@ def neighbours(values: Array, before: int, after: int, stride: int = 1) -> Array
     return _pad(values, before, after, jnp.nan)[offsets[:, None] + jnp.arange(len(values))]
 
 
+def running_sum(values: Array) -> Array:
+    """`cumsum`, which XLA makes into half a dozen kernels. A draft has a loop, which is one."""
+    if not is_drafting():
+        return jnp.cumsum(values, axis=-1)
+    steps = jnp.moveaxis(values.astype(jnp.result_type(values, 0)), -1, 0)
+    return jnp.moveaxis(jax.lax.scan(_add, jnp.zeros_like(steps[0]), steps)[1], 0, -1)
+
+
+def _add(total: Array, value: Array) -> tuple[Array, Array]:
+    total += value
+    return total, total
+
+
 def totals(values: Array) -> Array:
     """Prefix sums: entry `t` adds up everything before `t`."""
-    return shift(jnp.cumsum(values, axis=-1), 1, 0.0)
+    return shift(running_sum(values), 1, 0.0)
 
 
 def window_sum(values: Array, before: int, after: int) -> Array:
     """The sum from `before` places earlier to `after` later. It takes no NaN."""
-    running = jnp.cumsum(_pad(values, before + 1, after, 0.0), axis=-1)
+    running = running_sum(_pad(values, before + 1, after, 0.0))
     return running[..., before + after + 1 :] - running[..., : values.shape[-1]]
 
 

@@ -1,6 +1,12 @@
 """The device that JAX computes on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import jax
+
+_used: ContextVar[set[str]] = ContextVar("used")
 
 
 def current() -> jax.Device:
@@ -22,7 +28,24 @@ def unrolling() -> int:
     return 1 if current().platform == "cpu" else 16
 
 
-def describe() -> str:
+def describe(device: jax.Device | None = None) -> str:
     """`cpu`, or the accelerator, such as `gpu: NVIDIA H100 80GB HBM3`."""
-    device = current()
+    device = device or current()
     return "cpu" if device.platform == "cpu" else f"{device.platform}: {device.device_kind}"
+
+
+@contextmanager
+def recording() -> Iterator[set[str]]:
+    """The descriptions of the devices that are given work inside."""
+    used: set[str] = set()
+    token = _used.set(used)
+    try:
+        yield used
+    finally:
+        _used.reset(token)
+
+
+def using(device: jax.Device) -> jax.Device:
+    """The device, which is about to be given work."""
+    _used.get(set()).add(describe(device))
+    return device

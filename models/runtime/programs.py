@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -26,12 +26,8 @@ import jax
 import jaxlib.version
 from jax.experimental import serialize_executable
 
-from regimewatch.models.runtime import device
+from regimewatch.models.runtime import compiler, device
 
-# A sixth faster where the CPU has such vectors.
-COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
-# For a program of many short steps, where waking a second core for each costs more than it saves.
-ONE_CORE = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
 
@@ -41,16 +37,31 @@ _locks: dict[tuple[Any, ...], Lock] = {}
 
 
 def program(
-    name: str, function: Callable[..., T], *arguments: Any, **options: Any
+    name: str,
+    function: Callable[..., T],
+    *arguments: Any,
+    flags: compiler.Flags | None = None,
+    draft: bool = False,
 ) -> Callable[..., T]:
-    """`function`, compiled for arguments like these. `name` says all else that it depends on."""
+    """`function`, compiled for arguments like these. `name` says all else that it depends on.
+
+    With `draft`, a draft will do, unless the optimized program is at hand.
+    """
     target = device.current()
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
+    wanted = [key, (*key, "draft")] if draft else [key]
     with _locks.setdefault(key, Lock()):  # so that threads do not compile the same program
-        if key not in _loaded:
-            link = _path(key, target.device_kind, _source())
-            _loaded[key] = _load(link, target) or _build(function, arguments, options, link, target)
-    return _loaded[key]
+        for own in wanted:
+            if own in _loaded:
+                return _loaded[own]
+        for own in wanted:
+            link = _path(own, target.device_kind, source_digest())
+            if stored := _load(link, target):
+                return _loaded.setdefault(own, stored)
+        with compiler.drafting(draft):
+            lowered = jax.jit(partial(function), keep_unused=True).lower(*arguments)
+        flags = compiler.USUAL | (compiler.DRAFT if draft else flags or {})
+        return _loaded.setdefault(own, _build(lowered, arguments, flags, link, target))
 
 
 def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
@@ -65,14 +76,12 @@ def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
 
 
 def _build(
-    function: Callable[..., Any], arguments: Any, options: Any, link: Path, target: jax.Device
+    lowered: Any, arguments: Any, flags: compiler.Flags, link: Path, target: jax.Device
 ) -> Callable[..., Any]:
-    lowered = jax.jit(function, keep_unused=True).lower(*arguments)
-    options = COMPILER_OPTIONS | options
     trees = jax.tree.structure(arguments), jax.tree.structure(lowered.out_info)
-    path = _path(lowered.as_text(), trees, options, target.device_kind)
+    path = _path(lowered.as_text(), trees, flags, target.device_kind)
     if (compiled := _load(path, target)) is None:
-        compiled = lowered.compile(options)
+        compiled = compiler.compile_with(lowered, flags)
         _store(compiled, path)
     with suppress(OSError):
         link.unlink(missing_ok=True)
@@ -95,8 +104,8 @@ def _store(compiled: Any, path: Path) -> None:
 
 def _path(*identity: Any) -> Path:
     """A stored program goes stale with another JAX, other flags or another kind of CPU."""
-    compiler = jax.__version__, jaxlib.version.__version__, os.environ.get("XLA_FLAGS", "")
-    name = hashlib.sha256(repr((identity, compiler, _processor())).encode()).hexdigest()
+    xla = jax.__version__, jaxlib.version.__version__, os.environ.get("XLA_FLAGS", "")
+    name = hashlib.sha256(repr((identity, xla, _processor())).encode()).hexdigest()
     return _folder() / (name + SUFFIX)
 
 
@@ -106,7 +115,8 @@ def _folder() -> Path:
 
 
 @cache
-def _source() -> str:
+def source_digest() -> str:
+    """Changes with any code of the models."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 

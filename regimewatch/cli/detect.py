@@ -95,4 +95,4 @@ def _fit(pairs: dict[str, tuple[Any, Any]], options: Options) -> "dict[str, Fit 
             jobs[name] = prepare(y, x, options)
         except FitError as error:
             refused[name] = error
-    return {**dict(zip(jobs, fit_many(list(jobs.values())), strict=True)), **refused}
+    return {**dict(zip(jobs, fit_many([*jobs.values()], once=True), strict=True)), **refused}

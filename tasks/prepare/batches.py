@@ -1,6 +1,7 @@
 """Fit one batch of series, in whichever process it has been sent to."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import NamedTuple, TypeVar
@@ -40,18 +41,26 @@ class PlacementError(Exception):
 
 
 def fit_batch(batch: Batch) -> Fitted:
-    """Fit every job on this process's device."""
+    """Fit every job in this process, and name the devices that did the work."""
     # Imported here so that a process which only sends batches away never claims the GPU.
     from regimewatch.models.fitting import fit_many
-    from regimewatch.models.runtime.device import describe
+    from regimewatch.models.runtime import device
 
-    device = describe()
-    if batch.require_gpu and not device.startswith("gpu"):
+    # Or JAX would take three quarters of a GPU's memory, however little of the work it gets.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    if batch.require_gpu and not device.describe().startswith("gpu"):
         raise PlacementError(
             "A GPU is required, but JAX found none and would have used the CPU. "
             "Install regimewatch[cuda] where the fitting runs, or set require_gpu = false."
         )
-    return Fitted(fit_many(batch.jobs), device)
+    with device.recording() as used:
+        results = fit_many(batch.jobs, once=True)
+    return Fitted(results, listed(used) or device.describe(device.host()))
+
+
+def listed(devices: Iterable[str]) -> str:
+    """Devices, or lists of them, as one list."""
+    return ", ".join(sorted({name for own in devices for name in own.split(", ")}))
 
 
 def unfitted(batch: Batch, cause: str) -> Fitted:
