@@ -23,7 +23,7 @@ def run_night(config: Path, as_of: date | None = None) -> Summary:
         with steps.transaction(night) as run:  # regimes and their alerts are published together
             sources = step(steps.store_observations)(run, fetch(run))
             planned = step(steps.standardize)(run, sources)
-            fitted = step(fit)(planned, night.settings.fitting)
+            fitted = step(fit)(planned, night)
             found = step(steps.store_regimes)(run, sources, planned, fitted)
             if not night.stored:
                 return Summary.of(night, found, [], [])

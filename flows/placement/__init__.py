@@ -4,15 +4,19 @@ import logging
 from collections.abc import Sequence
 
 from regimewatch.flows.placement import cluster, workers
+from regimewatch.models.job import Job
+from regimewatch.tasks.night import Night
 from regimewatch.tasks.prepare.batches import (
     Batch,
     Fitted,
     PlacementError,
     fit_batch,
+    listed,
     pack,
     unfitted,
     unpack,
 )
+from regimewatch.tasks.prepare.reusing import fit_changed
 from regimewatch.tasks.prepare.watches import Planned, jobs_of
 from regimewatch.tasks.settings.running import Fitting
 
@@ -21,9 +25,14 @@ from regimewatch.tasks.settings.running import Fitting
 _ELSEWHERE = {"workers": (workers.send, 5000), "dask": (cluster.send, 250)}
 
 
-def fit(planned: Sequence[Planned], settings: Fitting) -> Fitted:
-    """Fit every job. If that cannot be done, each job's result is an error that says why."""
-    jobs = jobs_of(planned)
+def fit(planned: Sequence[Planned], night: Night) -> Fitted:
+    """Fit every job that has changed since the last night."""
+    jobs, settings = jobs_of(planned), night.settings.fitting
+    return fit_changed(jobs, fit_jobs, settings, night.store.path, keep=night.stored)
+
+
+def fit_jobs(jobs: list[Job], settings: Fitting) -> Fitted:
+    """If that cannot be done, each job's result is an error that says why."""
     logging.getLogger(__name__).info("Fitting %d series", len(jobs))
     if settings.placement == "process" or not jobs:
         return _fit_here(Batch(jobs, settings.require_gpu))
@@ -37,7 +46,7 @@ def fit(planned: Sequence[Planned], settings: Fitting) -> Fitted:
     ]
     return Fitted(
         [result for part in parts for result in part.results],
-        ", ".join(sorted({part.device for part in parts})),
+        listed(part.device for part in parts),
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
     )
 
