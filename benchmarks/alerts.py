@@ -2,7 +2,7 @@
 
     python -m benchmarks.alerts [--quick] [--seed N] [--data FOLDER] [PART ...]
 
-The rule in tasks/alerts/rule.py was settled on seeds 0 to 2. Figures use seed 3.
+Figures use seed 3. `benchmarks.incidents` measures the same on many real series.
 """
 
 import argparse
@@ -55,8 +55,8 @@ def alerts(y: pd.Series | pd.DataFrame, x: pd.Series | None = None, *, start: in
 
 
 def announced(table: pd.DataFrame) -> pd.DataFrame:
-    """The alerts that are not retractions."""
-    return table[table["kind"] == "change"]
+    """The alerts that tell of something new."""
+    return table[~table["kind"].isin(["recovery", "retraction"])]
 
 
 def quiet(trial: Trial) -> Iterator[Figure]:
@@ -90,7 +90,7 @@ def steps(trial: Trial) -> Iterator[Figure]:
     yield Figure(f"Median days to the alert, {len(rise)} rises of 50%", np.median(rise))
     twice = np.mean([len(announced(table)) > 1 for table in told])
     yield Figure(f"Share of these {len(told)} changes announced twice", twice, 0.02)
-    yield Figure("Share withdrawn", np.mean([len(t) > len(announced(t)) for t in told]))
+    yield Figure("Share withdrawn", np.mean([(t["kind"] == "retraction").any() for t in told]))
 
 
 def markets(trial: Trial) -> Iterator[Figure]:
@@ -131,7 +131,7 @@ def real(trial: Trial) -> Iterator[Figure]:
     for name, (y, x) in real_series(trial.data).items():
         start = max(y.index[YEAR], y.index[-1] - pd.Timedelta(days=2 * YEAR))
         years = (y.index[-1] - start).days / YEAR
-        sent = rw.replay(y, x, start=start)["message_id"].nunique()
+        sent = rw.replay(y, x, start=start).query("kind != 'recovery'")["message_id"].nunique()
         yield Figure(f"Messages a year over {years:.1f} years, {name}", sent / years, 4)
 
 

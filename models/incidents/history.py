@@ -42,7 +42,7 @@ def _incidents(course: Course, changes: Sequence[Any]) -> list[_Incident]:
     found += filter(None, (_step(course, change) for change in changes))
     waiting = sorted(found, key=lambda onset: (onset.at, onset.kind != "outage"), reverse=True)
     incidents: list[_Incident] = []
-    for end in [*range(course.week, course.size, course.week), course.size]:
+    for end in [*_sunk(course), course.size]:
         while waiting and waiting[-1].at < end:
             _add(course, incidents, waiting.pop())
         falls = [
@@ -57,6 +57,16 @@ def _incidents(course: Course, changes: Sequence[Any]) -> list[_Incident]:
         if not any(_deepens(course, each, earlier) for earlier in kept[-10:]):
             kept.append(each)
     return kept
+
+
+def _sunk(course: Course) -> list[int]:
+    """The ends of the weeks that are low enough, by a rough measure, to ask about a slide."""
+    weeks = course.rate[: course.size // course.week * course.week].reshape(-1, course.week)
+    middles = pd.Series(np.median(weeks, axis=1) + weeks.mean(axis=1).clip(max=100 * course.least))
+    earlier = middles.rolling(4, min_periods=1).mean().rolling(24, min_periods=1).max()
+    low = middles.rolling(onsets.RECENT_WEEKS).median() < (1 - SHARE) * earlier
+    ends: list[int] = (course.week * (1 + np.flatnonzero(low))).tolist()
+    return ends
 
 
 def _step(course: Course, change: Any) -> Onset | None:
