@@ -13,7 +13,11 @@ def active_watches(db: Connection, run_id: int) -> list[Row]:
     return rows(
         db,
         """
-        WITH active AS MATERIALIZED (FROM watches WHERE is_active),
+        WITH active AS MATERIALIZED (
+            -- Release 0.1.0 stored no site.
+            SELECT watches.*, coalesce(site, split_part(watch, '/', 1)) AS site, segment
+            FROM watches JOIN outcomes USING (watch) WHERE run_id = $run
+        ),
         outlines AS (
             SELECT watch, list(fitted ORDER BY weeks_ago DESC) AS outline
             FROM (
@@ -24,50 +28,84 @@ def active_watches(db: Connection, run_id: int) -> list[Row]:
             GROUP BY watch
         ),
         health AS (
-            -- A source that has never given a value has no series, and goes by its own name.
-            SELECT coalesce(series, source) AS series, source, stale,
+            SELECT source, stale,
                 source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
-            FROM source_outcomes LEFT JOIN series USING (source) WHERE run_id = $run
+            FROM source_outcomes WHERE run_id = $run
         )
         SELECT active.*, outline, regime.* EXCLUDE (watch, model, observations),
             -- By which a page whose values end before those of its site is known.
-            max(active.last_date) OVER (PARTITION BY y.source, split_part(watch, '/', 1))
-                AS source_last_date,
+            max(active.last_date) OVER (PARTITION BY site) AS source_last_date,
             y.stale OR x.stale AS stale, y.failed OR x.failed AS source_failed
         FROM active
         LEFT JOIN (FROM regimes WHERE is_current) AS regime USING (watch)
         LEFT JOIN outlines USING (watch)
-        LEFT JOIN health AS y ON y.series = active.series
-        LEFT JOIN health AS x ON x.series = active.against
+        LEFT JOIN health AS y ON y.source = split_part(active.series, '/', 1)
+        LEFT JOIN health AS x ON x.source = split_part(active.against, '/', 1)
         ORDER BY watch
         """,
         {"run": run_id},
     )
 
 
-def stale_sources(db: Connection, run_id: int) -> list[Row]:
-    """The sources whose data was too old in a run."""
-    query = "SELECT source, last_date FROM source_outcomes WHERE run_id = ? AND stale ORDER BY 1"
-    return rows(db, query, [run_id])
-
-
-def open_changes(db: Connection, since: date) -> list[Row]:
-    """The changes that are provisional, the falls of the last year that have not recovered, and
-    what was confirmed, recovered or withdrawn since a night."""
+def sources_of(db: Connection, run_id: int) -> list[Row]:
+    """How each source fared in a run, and how many series it has."""
     return rows(
         db,
         """
-        SELECT changepoints.*
-        FROM changepoints JOIN watches USING (watch)
-        WHERE is_active AND (CASE changepoints.status
+        SELECT source, last_date, stale, changed,
+            (SELECT count(*) FROM series WHERE series.source = fared.source) AS series,
+            source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
+        FROM source_outcomes AS fared WHERE run_id = $run ORDER BY source
+        """,
+        {"run": run_id},
+    )
+
+
+def incident_parts(db: Connection, days: int) -> list[Row]:
+    """The changes that make up each incident which began or ended in its watch's last days."""
+    return rows(
+        db,
+        """
+        SELECT part.*, whole.state, segment, metric
+        FROM tracked_incidents AS whole
+        JOIN (
+            SELECT watch, watches.last_date, segment, metric
+            FROM watches JOIN outcomes USING (watch)
+            WHERE run_id = (SELECT max(run_id) FROM runs)
+        ) USING (watch)
+        JOIN changepoints AS part USING (incident_id)
+        WHERE coalesce(whole.end_date, whole.start_date) > last_date - ?::INTEGER
+            AND (part.status <> 'retracted' OR part.changepoint_id = incident_id)
+            AND (whole.state <> 'retracted' OR whole.event_id IS NOT NULL)
+        ORDER BY part.start_date, part.watch
+        """,
+        [days],
+    )
+
+
+def expected_of(db: Connection) -> Any:
+    """A DataFrame of what was expected and observed on each day of each incident."""
+    return db.sql(
+        """
+        SELECT incident_id, days.date, expected, value
+        FROM incident_days AS days JOIN tracked_incidents USING (incident_id)
+        JOIN change_probability USING (watch, date) ORDER BY incident_id, days.date
+        """
+    ).df()
+
+
+def recent_changes(db: Connection, since: date) -> list[Row]:
+    """The changes that are provisional, or were confirmed, recovered or withdrawn since a night."""
+    return rows(
+        db,
+        """
+        SELECT changepoints.*, segment, metric
+        FROM changepoints JOIN outcomes USING (watch)
+        WHERE run_id = (SELECT max(run_id) FROM runs) AND CASE changepoints.status
             WHEN 'provisional' THEN acknowledged_at IS NULL
             WHEN 'confirmed' THEN greatest(confirmed_on, recovered_on) >= $since
             WHEN 'retracted' THEN retracted_on >= $since AND confirmed_on IS NOT NULL
-        END OR (
-            incident_id = changepoint_id AND changepoints.status <> 'retracted'
-            AND direction = 'down' AND end_date IS NULL AND start_date > last_date - 364
-            AND level_after < 0.9 * level_before AND acknowledged_at IS NULL
-        ))
+        END
         ORDER BY date DESC, watch
         """,
         {"since": since},

@@ -1,7 +1,7 @@
 """What else happened at a change's date. It is named as coinciding, never as the cause."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
 
 from regimewatch.storage.calendar import LEAD, Occasion
 from regimewatch.tasks.incidents.state import Label, Tracked
@@ -16,9 +16,9 @@ def coinciding(change: Tracked, calendar: Sequence[Occasion], is_return: bool) -
     dates: list[Label] = (
         [change.return_date] * 3 if is_return else [change.date, change.earliest, change.latest]
     )
-    if not isinstance(dates[0], datetime):
+    if not isinstance(dates[0], date):
         return ""
-    day, earliest, latest = (each.date() for each in dates)
+    day, earliest, latest = (date.fromordinal(each.toordinal()) for each in dates)
     found = [each for each in calendar if each.coincides(earliest, latest)]
     told = sorted(_relation(each, day, earliest) for each in found)
     if not told:

@@ -1,67 +1,110 @@
 """The report's details of a watch: its chart, its regimes and how the belief in them moved."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regimewatch.models.fit import Regime
-from regimewatch.models.job import Floats
 from regimewatch.models.periods import spacing_of
 from regimewatch.storage import report as stored
 from regimewatch.storage.database import Connection
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.present import summary
-from regimewatch.tasks.present.report.news import acknowledgement
+from regimewatch.tasks.present.report import chart_data
+from regimewatch.tasks.present.report.stored_changes import acknowledgement
 from regimewatch.tasks.present.timeline import Timeline
-from regimewatch.tasks.present.wording import chance, day
+from regimewatch.tasks.present.wording import apart, chance, count, day
 
 _BELIEFS = 3  # for each watch
+_AT_ONCE = 500  # watches, which bounds the memory that their daily rows take
+_STEPS = (
+    "A change is sized by the levels just before and just after it, which stand beside it. The "
+    "level drifts within regimes, so their means can differ by more, by less, or the other way."
+)
 
 
 class Card(NamedTuple):
     """What the page shows of one watch."""
 
-    watch: str
-    state: str
+    watch: Row
     lead: str
-    chart: Row
-    table: summary.TextTable
-    beliefs: list[Row]
-    notes: list[str]
+    chart: Row | None = None
+    table: summary.TextTable | None = None
+    beliefs: Sequence[Row] = ()
+    notes: Sequence[str] = ()
 
 
-def cards(db: Connection, watches: Sequence[Row], as_of: date) -> list[Card]:
-    """A card for each of these watches, which have all been fitted."""
-    if not watches:
-        return []
-    names = [watch["watch"] for watch in watches]
-    curves = stored.curves_of(db, names).groupby("watch")
-    regimes, beliefs = stored.regimes_of(db, names), stored.beliefs_of(db, names, _BELIEFS)
-    made = []
-    for name, watch in zip(names, watches, strict=True):
-        own = [row for row in regimes if row["watch"] == name]
-        timeline = _timeline(watch, curves.get_group(name), own)
-        made.append(
-            Card(
-                watch=name,
-                state=watch["state"],
+def cards(db: Connection, watches: Sequence[Row], as_of: date, most: int) -> Iterator[Card]:
+    """A card for each of these watches. A page's chart has at `most` so many observations."""
+    for first in range(0, len(watches), _AT_ONCE):
+        some = watches[first : first + _AT_ONCE]
+        names = [watch["watch"] for watch in some]
+        curves = stored.curves_of(db, names).groupby("watch")
+        regimes = _by_watch(stored.regimes_of(db, names))
+        beliefs = _by_watch(stored.beliefs_of(db, names, _BELIEFS))
+        for name, watch in zip(names, some, strict=True):
+            if watch["start_date"] is None:
+                yield Card(watch, watch["message"] or "")
+                continue
+            timeline = _timeline(watch, curves.get_group(name), regimes[name])
+            kept = most if watch["is_cut"] else len(timeline.y)
+            yield Card(
+                watch=watch,
                 lead=summary.standing(timeline) + _age(watch),
-                chart=_chart(timeline, watch["news"]),
-                table=summary.regime_table(timeline),
-                beliefs=[_belief(row, as_of) for row in beliefs if row["watch"] == name],
-                notes=[*summary.caveats(timeline), *(watch["notes"] or "").splitlines()],
+                chart=chart_data.series(timeline, watch, kept),
+                table=_table(timeline),
+                beliefs=[_belief(row, as_of) for row in beliefs[name]],
+                notes=[*_notes(timeline, kept), *(watch["notes"] or "").splitlines()],
             )
-        )
-    return made
+
+
+def _by_watch(found: Sequence[Row]) -> dict[str, list[Row]]:
+    grouped = defaultdict(list)
+    for row in found:
+        grouped[row["watch"]].append(row)
+    return grouped
 
 
 def _age(watch: Row) -> str:
     if watch["status"] == "ok":
-        return ""
+        return f" Its data runs to {day(watch['last_date'])}."
     return f" This is an earlier fit, with data to {day(watch['last_date'])}. {watch['message']}"
+
+
+def _stepped(timeline: Timeline) -> list[int]:
+    """The regimes that began with a step which their means do not show."""
+    return [
+        k
+        for k, (old, new) in enumerate(pairwise(timeline.regimes), start=1)
+        if timeline.told.sizes == "relative" and new.aspect in (None, "level")
+        if not summary.describes(new.start_certainty)
+        if apart(new.level_before, new.level_after) != apart(old.estimate, new.estimate)
+    ]
+
+
+def _table(timeline: Timeline) -> summary.TextTable:
+    table = summary.regime_table(timeline)
+    for k in _stepped(timeline):
+        regime = timeline.regimes[k]
+        table.rows[k][-3] += f", {' to '.join(apart(regime.level_before, regime.level_after))}"
+    return table
+
+
+def _notes(timeline: Timeline, kept: int) -> Iterator[str]:
+    if kept < len(timeline.y):
+        yield (
+            f"To keep this file small, the chart has the last {count(kept, 'observation')} of "
+            f"{len(timeline.y):,}. `regimewatch report --watch NAME` draws them all."
+        )
+    caveats = summary.caveats(timeline)
+    if _stepped(timeline) and not any("just before" in note for note in caveats):
+        yield _STEPS
+    yield from caveats
 
 
 def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
@@ -89,50 +132,6 @@ def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
     )
 
 
-def _chart(timeline: Timeline, news: date | None) -> Row:
-    x, level, rolling = timeline.x, timeline.level, timeline.rolling
-    return {
-        "dates": timeline.index.strftime("%Y-%m-%d").tolist(),
-        "y": {
-            "name": timeline.y_name,
-            "values": _short(timeline.y, 7),
-            "ceiling": timeline.ceiling,
-            "log": timeline.is_logarithmic(0),
-        },
-        "x": None
-        if x is None
-        else {
-            "name": timeline.x_name,
-            "values": _short(x, 7),
-            "ceiling": None,
-            "log": timeline.is_logarithmic(1),
-        },
-        "level": None if level is None else _short(level, 5),
-        "probability": _plain(timeline.probability.round(4)),
-        "peak": timeline.peak,
-        "estimate": summary.estimate_name(timeline, next(iter(timeline.estimates))),
-        "rolling": None if rolling is None else _short(rolling, 4),
-        "window": timeline.window,
-        "bounded": timeline.told.sizes == "correlation",
-        "regimes": [_block(timeline.model, regime) for regime in timeline.regimes],
-        "news": _iso(news),
-    }
-
-
-def _block(model: str, regime: Regime) -> Row:
-    numbers = [regime.estimate, regime.estimate_low, regime.estimate_high]
-    names = ("estimate", "low", "high")
-    return {
-        **dict(zip(names, _plain(np.array(numbers, dtype=float)), strict=True)),
-        "start": _iso(regime.start_date),
-        "earliest": _iso(regime.start_earliest),
-        "latest": _iso(regime.start_latest),
-        "chance": summary.sureness(regime.start_certainty) if regime.start_earliest else None,
-        "label": summary.estimate(model, regime.estimate),
-        "interval": summary.with_interval(model, regime),
-    }
-
-
 def _belief(change: Row, as_of: date) -> Row:
     nights = list({night["as_of"]: night for night in change["history"]}.values())
     first, moved = nights[0], len(nights) > 1
@@ -150,28 +149,5 @@ def _belief(change: Row, as_of: date) -> Row:
         story.append("That belief has not moved since.")
     if change["acknowledged_at"]:
         story.append(acknowledgement(change))
-    dates = {"nights": "as_of", "dates": "date", "earliest": "earliest", "latest": "latest"}
-    chart = {
-        **{name: [_iso(night[key]) for night in nights] for name, key in dates.items()},
-        **{key: [night[key] for night in nights] for key in ("probability", "status")},
-    }
-    return {**change, "story": " ".join(story), "chart": chart if moved else None}
-
-
-def _iso(when: date | None) -> str | None:
-    return when.isoformat() if when else None
-
-
-def _short(values: Floats, digits: int) -> list[Any]:
-    """To so many digits of the largest value, which keeps the page small."""
-    largest = np.nanmax(np.abs(values), initial=0) or 1
-    return _plain(values.round(max(0, digits - 1 - int(np.log10(largest)))))
-
-
-def _plain(values: Floats) -> list[Any]:
-    """Numbers that JSON can hold, and whole ones without a point."""
-    finite = np.isfinite(values).tolist()
-    return [
-        (int(value) if value.is_integer() else value) if ok else None
-        for value, ok in zip(values.tolist(), finite, strict=True)
-    ]
+    chart = chart_data.belief(nights) if moved else None
+    return {**change, "story": " ".join(story), "chart": chart}

@@ -1,41 +1,39 @@
-"""The top of the report: what is new, provisional, stale or failed."""
+"""The report's short entries: what is new, provisional, stale or failed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from regimewatch.models.aspects import Move
 from regimewatch.storage.runs import RunProblem
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.history.vanished import TELLING
 from regimewatch.tasks.incidents.health import MISSING
-from regimewatch.tasks.incidents.state import Tracked
-from regimewatch.tasks.present import incidents, wording
+from regimewatch.tasks.present import links
+from regimewatch.tasks.present.report import stored_changes as told
 from regimewatch.tasks.present.wording import count, day
 
-RECENT = timedelta(days=14)  # news stays this long, for a reader who skips some mornings
-_MOST_ITEMS = 6
+_MOST_ITEMS = 6  # before the rest fold away
 
 # In the order of the page: each state's heading, and what the headline calls one entry.
 STATES = {
     "new": ("New", "new change"),
     "recovered": ("Recovered", "recovered incident"),
-    "down": ("Still down", "open incident"),
-    "missing": ("Missing", "missing page"),
-    "provisional": ("Provisional", "provisional change"),
     "retracted": ("Retracted", "retraction"),
     "failed": ("Failed", "failure"),
     "stale": ("Stale", "stale source"),
+    "missing": ("Missing", "missing page"),
+    "provisional": ("Provisional", "provisional change"),
     "recent": ("Last two weeks", ""),
 }
+LAST_NIGHT = ("new", "recovered", "retracted")
 
 
 class Item(NamedTuple):
-    """One entry: its first words, the watch that they link to, and the rest."""
+    """One entry: its first words, where they lead, and the rest."""
 
     lead: str
-    watch: str
+    link: str | None
     text: str
 
 
@@ -54,6 +52,10 @@ class Section:
     def shown(self) -> list[Item]:
         return self.items[:_MOST_ITEMS]
 
+    @property
+    def folded(self) -> list[Item]:
+        return self.items[_MOST_ITEMS:]
+
 
 def state_of(change: Row, as_of: date) -> str:
     """Which section tells of a change."""
@@ -65,9 +67,7 @@ def state_of(change: Row, as_of: date) -> str:
         return "recent"
     if change["confirmed_on"] == as_of:
         return "new"
-    if change["recovered_on"]:
-        return "recovered" if change["recovered_on"] == as_of else "recent"
-    return "down" if change["incident_id"] and change["direction"] == "down" else "recent"
+    return "recovered" if change["recovered_on"] == as_of else "recent"
 
 
 def is_missing(watch: Row) -> bool:
@@ -80,69 +80,62 @@ def sections(
     as_of: date,
     changes: Sequence[Row],
     problems: Sequence[RunProblem],
-    stale: Sequence[Row],
-    watches: Sequence[Row] = (),
+    sources: Sequence[Row],
+    watches: Sequence[Row],
+    listed: Collection[str],
 ) -> list[Section]:
-    """The sections that have something to say. Pages that moved together are one entry."""
+    """The sections that have something to say. Pages that moved together are one entry.
+
+    `listed` has the ids of the incidents that the report shows.
+    """
     events: dict[tuple[str, str], list[Row]] = {}
     for change in changes:
-        event = change["event_id"] or change["changepoint_id"]
-        events.setdefault((state_of(change, as_of), event), []).append(change)
+        state = state_of(change, as_of)
+        if state != "recent" or change["incident_id"] not in listed or change["retracted_on"]:
+            event = change["event_id"] or change["changepoint_id"]
+            events.setdefault((state, event), []).append(change)
 
     items: dict[str, list[Item]] = {state: [] for state in STATES}
-    for (state, _), event in events.items():
-        items[state].append(_event_item(event))
-    for problem in problems:
-        name = problem.subject
-        items["failed"].append(Item(name, name.removeprefix("watch "), f": {problem.message}"))
-    for source in stale:
+    for (state, _), event in sorted(events.items(), key=lambda pair: -max(map(_loss, pair[1]))):
+        items[state].append(_event_item(event, listed))
+    names = {watch["watch"] for watch in watches}
+    for subject, message in problems:
+        name = subject.removeprefix("watch ")
+        link = links.to_watch(name) if name in names else None
+        items["failed"].append(Item(subject, link, f": {message}"))
+    for source in (source for source in sources if source["stale"]):
         text = f" has no value since {day(source['last_date'])}."
-        items["stale"].append(Item(source["source"], source["source"], text))
+        items["stale"].append(Item(source["source"], "#sources", text))
     for page in sorted(filter(is_missing, watches), key=lambda page: -(page["estimate"] or 0)):
         if (page["estimate"] or 0) >= TELLING:
             text = f" is not in the exports after {day(page['last_date'])}."
-            items["missing"].append(Item(page["watch"], page["watch"], text))
+            items["missing"].append(Item(page["watch"], links.to_watch(page["watch"]), text))
     return [Section(state, found) for state, found in items.items() if found]
 
 
-def headline(told: Sequence[Section]) -> str:
-    """Such as "1 new change, 2 stale sources"."""
-    parts = [count(len(s.items), STATES[s.state][1]) for s in told if s.state != "recent"]
-    is_quiet = all(section.state != "new" for section in told)
-    return ", ".join(["No new change", *parts] if is_quiet else parts)
+def headline(told: Sequence[Section], open_incidents: int) -> str:
+    """Such as "1 new change, 3 open incidents, 2 stale sources"."""
+    parts = {s.state: count(len(s.items), STATES[s.state][1]) for s in told if s.state != "recent"}
+    still = [count(open_incidents, "open incident")] if open_incidents else []
+    if len(parts) + len(still) > 2:
+        parts.pop("provisional", None)
+    return ", ".join([parts.pop("new", "No new change"), *still, *parts.values()])
 
 
-def _event_item(event: list[Row]) -> Item:
-    change = max(event, key=lambda page: abs(page["level_after"] - page["level_before"]))
-    moved = change["watch"], change["model"], change["level_before"], change["level_after"]
-    dated = change["date"], change["earliest"], change["latest"], change["probability"]
-    if change["status"] == "retracted":
-        lead = change["watch"]
-        text = f": later data does not bear out the change of {day(change['date'])}."
-    elif change["recovered_on"]:
-        lead = incidents.return_headline(change["watch"], tracked(change))
-        text = incidents.return_sentence(change["watch"], tracked(change)).removeprefix(lead)
-    elif change["kind"] != "change":
-        lead = incidents.headline(change["watch"], tracked(change))
-        text = incidents.sentence(change["watch"], tracked(change)).removeprefix(lead)
+def _loss(change: Row) -> float:
+    return abs(change["lost"] or 0)
+
+
+def _event_item(event: list[Row], listed: Collection[str]) -> Item:
+    change = told.speaker(event)
+    subject, c = told.subject_of(change), told.tracked(change)
+    if c.status == "retracted":
+        lead, text = c.watch, f": later data does not bear out the change of {day(c.date)}."
+    elif c.recovered_on and c.recovered_on != c.confirmed_on:
+        lead, text = told.ending(subject, c)
     else:
-        move = Move.stored(change)
-        lead = wording.headline(*moved, move)
-        text = wording.sentence(*moved, *dated, move, change["period"]).removeprefix(lead)
-    if change["eased_on"] and not change["recovered_on"]:
-        text += f" It has partly recovered, to {wording.number(change['return_level'])}."
-    if others := len({other["watch"] for other in event}) - 1:
-        text += f" The same event covers {count(others, 'other page')} of {change['site']}."
-    if change["acknowledged_at"]:
-        text += f" {acknowledgement(change)}"
-    return Item(lead, change["watch"], text)
-
-
-def tracked(change: Row) -> Tracked:
-    """A stored change, as the messages know it."""
-    return Tracked(**{f.name: change[f.name] for f in fields(Tracked) if f.name in change})
-
-
-def acknowledgement(change: Row) -> str:
-    """That a change was marked as known, with the owner's note."""
-    return f"Marked as known: {change['note']}" if change["note"] else "Marked as known."
+        lead, text = told.beginning(subject, c)
+        text += " It is over." if c.recovered_on else ""
+    more = told.companions(event), told.acknowledgement(change) if c.acknowledged_at else ""
+    link = links.to_change(c.watch, c.incident_id if c.incident_id in listed else None)
+    return Item(lead, link, " ".join([text, *filter(None, more)]))

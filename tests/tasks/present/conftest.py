@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from regimewatch.models.simulate import market_pair
+from regimewatch.models.simulated_shop import Mishap, shop
 from regimewatch.storage.database import writing
 from regimewatch.tasks.present.report.page import write_report
 from tests.support.nights import Project, visits
@@ -97,6 +98,36 @@ def crowded(tmp_path_factory):
     return project
 
 
+SHOP = """
+[series.shop]
+files = "shop/*.csv"
+column = "sessions"
+split_by = ["channel", "device", "page"]
+[watch.shop]
+series = "shop"
+[calendar]
+events = "events.csv"
+"""
+
+
+@pytest.fixture(scope="session")
+def troubled(tmp_path_factory):
+    """A shop whose tracking failed for two days, and which then lost its mobile search traffic.
+
+    earlier.html is the report of the night before the last.
+    """
+    project = Project(tmp_path_factory.mktemp("troubled"), SHOP)
+    search = {"channel": "Organic Search", "device": "mobile"}
+    mishaps = [Mishap({}, 190, 192, 0.02), Mishap(search, 205, None, 0.3)]
+    days = pd.date_range("2024-01-01", periods=225)
+    project.export(shop(1, days, mishaps, {"products": 2, "docs": 2}), "shop/export.csv")
+    (project.folder / "events.csv").write_text("date,name\n2024-07-23,Release 4.2\n")
+    for night in ("2024-07-05", "2024-07-14", "2024-08-02"):
+        shutil.copy(project.night(night).report, project.folder / "earlier.html")
+    project.night("2024-08-04")
+    return project
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -112,14 +143,18 @@ def visit(browser):
     """Open a report. The test fails on any error, dialog, or request for another file."""
     troubles = []
 
-    def open_report(path, **context):
+    def open_report(path, link="", **context):
         page = browser.new_page(offline=True, **context)
         page.set_default_timeout(60_000)
         page.on("console", lambda m: m.type in ("error", "warning") and troubles.append(m.text))
         page.on("pageerror", troubles.append)
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url != path.as_uri() and troubles.append(r.url))
-        page.goto(path.as_uri())
+        page.on(
+            "request",
+            lambda r: r.url.startswith((path.as_uri(), "blob:")) or troubles.append(r.url),
+        )
+        page.goto(path.as_uri() + link)
+        page.locator("#watches [aria-sort], #view h2").first.wait_for(state="attached")
         return page
 
     yield open_report

@@ -2,6 +2,8 @@
 
 import json
 import re
+import zlib
+from base64 import b64decode
 from html import unescape
 
 import pandas as pd
@@ -10,12 +12,13 @@ import pytest
 from regimewatch.storage.database import locked
 from regimewatch.storage.errors import StorageError
 from regimewatch.tasks.errors import SettingsError
-from regimewatch.tasks.present.report.page import MOST_CARDS, write_report
+from regimewatch.tasks.present.report import page as report
+from regimewatch.tasks.present.report.page import write_report
 from tests.support.nights import BLOG, Project, visits
 
 
 def text(html):
-    return " ".join(unescape(re.sub(r"<[^>]+>", "", html)).split())
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", html.replace("</td>", " "))).split())
 
 
 class Page:
@@ -24,13 +27,13 @@ class Page:
         self.headline = text(re.search(r"<h1>(.*?)</h1>", self.html)[1])
         found = re.findall(r'<section class="news (\w+)">.*?</h2>(.*?)</section>', self.html, re.S)
         self.news = {state: text(body) for state, body in found}
-        found = re.findall(r'class="card watch".*?<h2>(.*?) <span(.*?)</section>', self.html, re.S)
-        self.cards = {unescape(name): text(body) for name, body in found}
-
-    @property
-    def states(self):
-        rows = json.loads(re.search(r'id="rows">(.*?)</script>', self.html)[1])
-        return {row["watch"]: row["state"] for row in rows}
+        self.briefs = list(map(text, re.findall(r"<article.*?</article>", self.html, re.S)))
+        packed = re.findall(r'id="packed-((?:rows|bundle).*?)">(.*?)<', self.html)
+        rows, *bundles = (json.loads(zlib.decompress(b64decode(each))) for _, each in packed)
+        self.rows = {row["watch"]: row for row in rows}
+        self.states = {name: " ".join(row["states"]) for name, row in self.rows.items()}
+        self.details = {name: own for bundle in bundles for name, own in bundle.items()}
+        self.cards = {name: text(own["view"]) for name, own in self.details.items()}
 
 
 @pytest.fixture
@@ -40,11 +43,11 @@ def after(report_after):
 
 def test_the_top_tells_what_is_new_stale_and_failed(eventful):
     page = Page(eventful.folder / "regimes.html")
-    assert page.headline == "1 new change, 1 failure, 1 stale source"
-    assert re.match(r"blog fell (4[7-9]|5[0-3])%, from .* on 19 Jul 2024", page.news["new"])
+    assert page.headline == "1 new change, 1 open incident, 1 failure, 1 stale source"
+    assert re.search(r"blog fell (4[7-9]|5[0-3])%.* on 19 Jul 2024", page.briefs[0])
     assert page.news["stale"] == "<script> has no value since 9 Apr 2024."
     assert page.news["failed"].startswith("broken: export.csv")
-    expected = {"blog": "new", "<script>": "stale", "gold": "steady", "later": "waiting"}
+    expected = {"blog": "new down", "<script>": "stale", "gold": "steady", "later": "waiting"}
     assert expected.items() <= page.states.items()
 
 
@@ -58,24 +61,72 @@ def test_correlations_say_what_they_can_tell(eventful):
 def test_a_known_change_is_no_longer_new_and_shows_its_note(after):
     page = after("UPDATE changepoints SET acknowledged_at = now(), note = 'moved <i>host'")
     assert page.headline.startswith("No new change")
-    assert page.news["recent"].endswith("Marked as known: moved <i>host")
+    assert page.briefs[0].endswith("Marked as known: moved <i>host")
+
+
+AGO = "confirmed_on = '2024-07-22'"
+NO_INCIDENT = "incident_id = NULL"
+RETRACTED = "status = 'retracted', retracted_on = '2024-08-10'"
+BACK = "return_date = '2024-08-05', return_level = 990"
 
 
 @pytest.mark.parametrize(
-    ("update", "state"),
+    ("update", "states", "section", "brief"),
     [
-        ("status = 'provisional', confirmed_on = NULL", "provisional"),
-        ("status = 'retracted', retracted_on = '2024-08-10'", "retracted"),
-        ("confirmed_on = '2024-08-01', acknowledged_at = now()", "recent"),
-        ("confirmed_on = '2024-07-22'", "down"),
-        ("confirmed_on = '2024-07-22', acknowledged_at = now()", "steady"),
-        ("status = 'retracted', retracted_on = '2024-08-10', confirmed_on = NULL", "steady"),
+        ("note = NULL", "new down", None, "new open About"),
+        (AGO, "down", None, "It has not recovered. Over the 7 days to 10 Aug 2024, it was 5"),
+        (f"{AGO}, eased_on = '2024-08-09', {BACK}", "down", None, "It has partly recovered from"),
+        (
+            f"{AGO}, end_date = '2024-08-04', recovered_on = '2024-08-10', {BACK}",
+            "recovered",
+            None,
+            "It has recovered from the fall of 19 Jul 2024. It came back around 5 Aug 2024",
+        ),
+        (f"{AGO}, kind = 'slide'", "down", None, "It has slid"),
+        (f"{AGO}, kind = 'outage', level_after = 0", "down", None, "blog dropped to zero"),
+        (f"{AGO}, lost = NULL, size_error = NULL", "down", None, "open It fell"),
+        (f"{AGO}, acknowledged_at = now()", "down", None, None),
+        (RETRACTED, "retracted", "retracted", None),
+        (f"{NO_INCIDENT}, status = 'provisional'", "provisional", "provisional", None),
+        (NO_INCIDENT, "new", "new", None),
+        (f"{NO_INCIDENT}, confirmed_on = '2024-08-01'", "recent", "recent", None),
+        (f"{NO_INCIDENT}, {AGO}", "lower", None, None),
+        (f"{NO_INCIDENT}, {RETRACTED}, confirmed_on = NULL", "lower", None, None),
     ],
 )
-def test_a_change_is_told_by_its_status_and_age(after, update, state):
+def test_a_change_is_told_by_its_state_and_age(after, update, states, section, brief):
     page = after(f"UPDATE changepoints SET {update} WHERE watch = 'blog'")
-    assert page.states["blog"] == state
-    assert set(page.news) == {"failed", "stale", state} - {"steady"}
+    assert page.states["blog"] == states
+    assert set(page.news) == {"failed", "stale", section} - {None}
+    told = [each for each in page.briefs if each.startswith(("blog", "Users on blog"))]
+    assert [brief in each for each in told] == ([True] if brief else [])
+
+
+def test_open_incidents_come_first_with_their_cause_cost_and_event(troubled):
+    page = Page(troubled.folder / "regimes.html")
+    assert page.headline.startswith("No new change, 1 open incident")
+    [brief] = page.briefs  # the outage ended three weeks ago
+    assert re.match(r"Sessions on shop fell 2\d% open About [\d,]+ sessions lost so far", brief)
+    assert re.search(r"Organic Search on mobile explains (9\d|100)% of it", brief)
+    assert 'It began a day after "Release 4.2".' in brief
+    assert re.search(r"Fall open from 24 Jul 2024.*Outage recovered 9 Jul", page.cards["shop"])
+    losses = [row["lost"][1] for row in page.rows.values() if row["states"] == ["down"]]
+    assert len(losses) > 3 and losses == sorted(losses, reverse=True)
+
+
+def test_a_step_stands_beside_the_levels_that_it_is_of(eventful):
+    card = Page(eventful.folder / "regimes.html").cards["blog"]
+    size, before, after = re.search(r"fell (\d+)%, ([\d,]+) to (\d+)", card).groups()
+    assert int(size) == pytest.approx(100 - 100 * int(after) / int(before.replace(",", "")), abs=1)
+    assert "sized by the levels just before and just after" in card
+
+
+def test_the_table_has_probabilities_and_last_dates_and_the_sources_are_listed(eventful):
+    page = Page(eventful.folder / "regimes.html")
+    assert page.rows["blog"]["sure"][0] == "over 99%"
+    assert page.rows["<script>"]["last"][0] == "9 Apr 2024"
+    sources = text(page.html.partition('id="sources"')[2].partition("</section>")[0])
+    assert "<script> stale 9 Apr 2024" in sources and "broken failed" in sources
 
 
 def test_a_failed_watch_shows_its_earlier_fit_as_such(after):
@@ -93,19 +144,31 @@ def test_a_removed_watch_is_left_out(after):
     assert "new" not in page.news
 
 
-def test_pages_that_move_together_are_one_entry_and_get_the_details(crowded):
+def test_pages_that_move_together_are_one_entry_and_every_page_has_a_chart(crowded):
     page = Page(crowded.folder / "regimes.html")
-    assert page.headline == "1 new change"
-    assert page.news["new"].endswith("The same event covers 4 other pages of site.")
-    assert (len(page.states), len(page.cards)) == (60, MOST_CARDS)
-    assert set(list(page.cards)[:5]) == {f"site/page {i}" for i in range(50, 55)}
+    assert page.headline == "1 new change, 1 open incident"
+    [brief] = page.briefs
+    assert brief.endswith("The same event covers 4 other pages of site.")
+    assert [len(own["chart"]["y"]["values"]) for own in page.details.values()] == [223] * 60
 
 
-def test_the_command_gives_any_watch_its_details(crowded):
-    assert "site/page 9" not in Page(crowded.folder / "regimes.html").cards
+def test_past_the_limits_the_most_pressing_keep_their_last_days(crowded, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MOST_CHARTS", 11)
+    monkeypatch.setattr(report, "MOST_OBSERVATIONS", 1000)
+    write_report(crowded.database, tmp_path / "small.html", ["site/page 9"])
+    page = Page(tmp_path / "small.html")
+    lengths = {name: len(own["chart"]["y"]["values"]) for name, own in page.details.items()}
+    assert (len(page.rows), len(lengths), lengths["site/page 9"]) == (60, 11, 223)
+    assert [lengths[f"site/page {i}"] for i in range(50, 55)] == [100] * 5
+    assert "the last 100 observations of 223" in page.cards["site/page 50"]
+    assert "only the 11 watches" in page.html
+
+
+def test_the_command_opens_the_report_on_any_watch(crowded):
     done = crowded.command("report", "--watch", "site/page 9", "--output", "out/one.html")
     assert (done.returncode, done.stderr) == (0, "")
-    assert next(iter(Page(crowded.folder / "out/one.html").cards)) == "site/page 9"
+    html = Page(crowded.folder / "out/one.html").html
+    assert re.search(r"<h2>(.*?) ?<", html)[1] == "site/page 9"
 
 
 def test_the_command_cannot_overwrite_the_database(crowded):
@@ -133,7 +196,7 @@ def test_a_night_without_data_has_a_report(tmp_path):
     project = Project(tmp_path, BLOG)
     (tmp_path / "blog").mkdir()
     page = Page(project.night("2024-01-01").report)
-    assert (page.headline, page.cards) == ("No new change", {})
+    assert (page.headline, page.states) == ("No new change", {"blog": "waiting"})
     assert "1 waiting for data" in page.html
 
 

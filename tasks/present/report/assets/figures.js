@@ -1,4 +1,22 @@
-// What each chart shows: a watch's series with its regimes, or the belief in one change.
+// What each chart shows: a watch's series with its regimes, an incident, or the belief in one change.
+
+// The offset of the first date that is not before a day, or else of the last.
+const placeOf = (dates, day) => (dates.at(-1) < day ? dates.length - 1 : dates.findIndex((date) => date >= day));
+
+// What an incident expected on each of its watch's dates.
+function expectedOf(dates, { start, expected }) {
+  const first = placeOf(dates, start);
+  return dates.map((_, i) => expected[i - first] ?? null);
+}
+
+// A trace that is broken where values are missing, so that no line suggests them.
+function broken(data, values) {
+  const usual = (data.usualGap ??= data.gaps.toSorted((a, b) => a - b)[data.gaps.length >> 1]);
+  // A market's weekend is no gap.
+  const allowed = data.gaps.includes(3) && !data.level ? usual + 4 : 1.5 * usual;
+  const isAfterGap = (i) => data.gaps[i - 1] > allowed;
+  return [data.dates, values].map((column) => column.flatMap((value, i) => (isAfterGap(i) ? [null, value] : value)));
+}
 
 function valuePanel(data, { name, values, ceiling, log }, level, [from, to]) {
   const seen = values.filter((_, i) => data.dates[i] >= from && data.dates[i] <= to);
@@ -11,7 +29,7 @@ function valuePanel(data, { name, values, ceiling, log }, level, [from, to]) {
   const range = log ? [Math.log10(low / 1.05), Math.log10(top * 1.05)] : [low - margin, top + margin];
   const mode = data.dates.length < 100 ? "lines+markers" : "lines";
   const meta = data.x ? `${plain(name)}: ` : "observed: ";
-  const traces = [line(data.dates, values, level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta, mode })];
+  const traces = [line(...broken(data, values), level ? "data" : "ink", 1, "%{meta}%{y:,}", { meta, mode, marker: { size: 4 } })];
   if (level) {
     // A gap at each change, so that no line suggests a path from one regime to the next.
     const starts = new Set(data.regimes.map((regime) => regime.start));
@@ -55,7 +73,7 @@ function estimatePanel(data, [from, to], pixels) {
   const axis = { zeroline: true, zerolinecolor: colour("data"), ...bounds };
   if (data.rolling) traces.unshift(line(data.dates, data.rolling, "data", 1));
   const behind = data.rolling ? `, and over ${data.window} observations` : "";
-  return { title: `<b>${plain(data.estimate)}</b> in each regime${behind}`, weight: 2, axis, traces };
+  return { title: `<b>${plain(data.estimate)}</b> in each regime`, more: behind, weight: 2, axis, traces };
 }
 
 // The probability on each date, and each change's interval under its overall probability.
@@ -83,16 +101,16 @@ function probabilityPanel(data, pixels) {
     return label(start, data.peak, chance, atEdge ? "top left" : "top center");
   });
   const axis = { range: [0, 1.45 * data.peak], tickvals: [0, data.peak], tickformat: ".0%" };
-  return { title: "<b>Change probability</b>, with 90% intervals", weight: 1, axis, traces: [bands, daily, ...labels] };
+  return { title: "<b>Change probability</b>", more: ", with 90% intervals", weight: 1, axis, traces: [bands, daily, ...labels] };
 }
 
-function seriesFigure(data, range, node) {
+function seriesFigure(data, range, size) {
   const [from, to] = range.map(Date.parse);
-  const pixels = (date) => ((node.clientWidth - 50) * (Date.parse(date) - from)) / (to - from);
+  const pixels = (date) => ((size.width - 50) * (Date.parse(date) - from)) / (to - from);
   const panels = [valuePanel(data, data.y, data.level, range)];
   if (data.x) panels.push(valuePanel(data, data.x, null, range));
   if (data.x || !data.level) panels.push(estimatePanel(data, range, pixels));
-  const figure = stack([...panels, probabilityPanel(data, pixels)], range, node);
+  const figure = stack([...panels, probabilityPanel(data, pixels)], range, size);
   figure.layout.shapes = panels.map((_, i) => ({
     type: "path",
     path: data.regimes.slice(1).map(({ start }) => `M${start},0L${start},1`).join(""),
@@ -100,10 +118,57 @@ function seriesFigure(data, range, node) {
     layer: "below",
     line: { color: colour("data"), width: 1, dash: "3px,3px" },
   }));
+  for (const { start, end } of Object.values(data.incidents).filter(({ shaded }) => shaded)) {
+    const times = [Date.parse(start) - DAY / 2, Date.parse(end ?? data.dates.at(-1)) + DAY / 2];
+    const [x0, x1] = times.map((time) => new Date(time).toISOString());
+    const band = { layer: "below", line: { width: 0 }, fillcolor: tint("orange"), opacity: 0.5 };
+    figure.layout.shapes.push({ type: "rect", x0, x1, y0: 0, y1: 1, yref: "y domain", ...band });
+    figure.layout.annotations[0].text = `${panels[0].title}; <b style="color:${colour("orange")}">incidents</b>`;
+  }
   return figure;
 }
 
-function beliefFigure(data, range, node) {
+function incidentFigure(data, range, size, id) {
+  const { dates, y } = data;
+  const expected = expectedOf(dates, data.incidents[id]);
+  const known = dates.flatMap((_, i) => (expected[i] === null ? [] : i));
+  // Each observation is a step wide, so that the shaded area is the sum, and one day has an area.
+  const half = (DAY * Math.min(...known.map((i) => data.gaps[i - 1] ?? 1), 366)) / 2;
+  const moment = (i, side) => new Date(Date.parse(dates[i]) + side * half).toISOString();
+  const shade = (name, sign) => {
+    const bars = known.filter((i) => sign * (expected[i] - y.values[i]) > 0);
+    const x = bars.flatMap((i) => [moment(i, -1), moment(i, -1), moment(i, 1), moment(i, 1), null]);
+    const heights = bars.flatMap((i) => [y.values[i], expected[i], expected[i], y.values[i], null]);
+    return line(x, heights, name, 0, null, { fill: "toself", fillcolor: tint(name) });
+  };
+  const steps = (trace) => ({ ...trace, line: { ...trace.line, shape: "hvh" } });
+  const seen = dates.flatMap((date, i) => (date >= range[0] && date <= range[1] ? [[y.values[i], expected[i] ?? 0]] : []));
+  const observed = seen.map(([value]) => value).sort((a, b) => a - b);
+  const usual = Math.max(observed[Math.floor(0.95 * (observed.length - 1))], ...seen.map(([, value]) => value));
+  const top = Math.max(usual, Math.min(observed.at(-1), 1.6 * usual || Infinity));
+  const lost = known.reduce((sum, i) => sum + expected[i] - y.values[i], 0) >= 0;
+  const named = (text, name) => `<b style="color:${colour(name)}">${text}</b>`;
+  const against = known.length ? `, ${named("expected", "blue")}${lost ? `, ${named("lost", "orange")}` : ""}` : "";
+  const panel = {
+    title: `<b>Observed</b>${against}${observed.at(-1) > top ? "; spikes cut off" : ""}`,
+    weight: 1,
+    axis: { range: [Math.min(0, observed[0]), 1.08 * top || 1], separatethousands: true },
+    traces: [
+      shade("orange", 1),
+      shade("blue", -1),
+      line(known.flatMap((i) => [moment(i, -1), moment(i, 1)]), known.flatMap((i) => [expected[i], expected[i]]), "blue", 1.5),
+      line(dates, expected, "blue", 0, "expected: %{y:,}"),
+      steps(line(...broken(data, y.values), "ink", 1.2, "observed: %{y:,}")),
+    ],
+  };
+  const figure = stack([panel], range, size);
+  const start = moment(placeOf(dates, data.incidents[id].start), known.length ? -1 : 0);
+  const mark = { color: colour("data"), width: 1, dash: "3px,3px" };
+  figure.layout.shapes = [{ type: "line", x0: start, x1: start, y0: 0, y1: 1, yref: "paper", layer: "below", line: mark }];
+  return figure;
+}
+
+function beliefFigure(data, range, size) {
   const steps = (trace) => ({ ...trace, line: { ...trace.line, shape: "hv" } });
   const dots = { mode: "lines+markers", marker: { size: 6 }, cliponaxis: false };
   // The band runs on past the last night, whose interval would otherwise have no width.
@@ -119,13 +184,13 @@ function beliefFigure(data, range, node) {
   const [low, high] = [data.earliest.toSorted()[0], data.latest.toSorted().at(-1)].map(Date.parse);
   const days = Math.ceil((high - low) / DAY / 3) || 1;
   const axis = {
-    type: "date", tickformat: days < 60 ? "%-d %b" : "%b %Y", dtick: days * DAY,
+    type: "date", tickformat: days < 60 ? "%-d %b %Y" : "%b %Y", dtick: days * DAY,
     range: [low - (days * DAY) / 2, high + (days * DAY) / 2].map((time) => new Date(time).toISOString()),
   };
   const percent = { range: [0, 1.1], tickvals: [0, 0.5, 1], tickformat: ".0%" };
   const panels = [
-    { title: "<b>Its date</b> on each night, with the 90% interval", weight: 1.4, axis, traces: date.map(steps) },
+    { title: "<b>Its date</b> on each night", more: ", with the 90% interval", weight: 1.4, axis, traces: date.map(steps) },
     { title: "<b>Its probability</b> on each night", weight: 1, axis: percent, traces: sure.map(steps) },
   ];
-  return stack(panels, [range[0], range[1] === data.nights.at(-1) ? end : range[1]], node);
+  return stack(panels, [range[0], range[1] === data.nights.at(-1) ? end : range[1]], size);
 }

@@ -1,5 +1,4 @@
 // The parts of a Plotly figure, in the page's colours: traces, and panels stacked on one date axis.
-const DAY = 864e5;
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const tint = (name) => `${colour(name)}38`;
 
@@ -15,9 +14,9 @@ function label(x, y, text, textposition) {
   return { x: [x], y: [y], text, textposition, mode: "text", textfont: { color: colour("ink") }, hoverinfo: "skip" };
 }
 
-function stack(panels, range, node) {
-  const margin = { l: 8, r: 8, t: 26, b: 28 };
-  const gap = 34 / (node.clientHeight - margin.t - margin.b);
+function stack(panels, range, size) {
+  const margin = { l: 8, r: 8, t: 26, b: 40 };
+  const gap = 34 / (size.height - margin.t - margin.b);
   const unit = (1 - gap * (panels.length - 1)) / panels.reduce((sum, panel) => sum + panel.weight, 0);
   const days = (Date.parse(range[1]) - Date.parse(range[0])) / DAY;
   const layout = {
@@ -25,7 +24,7 @@ function stack(panels, range, node) {
     showlegend: false,
     paper_bgcolor: colour("card"),
     plot_bgcolor: colour("card"),
-    font: { family: getComputedStyle(node).fontFamily, size: 12, color: colour("quiet") },
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("quiet") },
     // On a touch screen a drag has to scroll the page; the range buttons zoom there.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     hovermode: "x unified",
@@ -35,7 +34,8 @@ function stack(panels, range, node) {
     xaxis: {
       type: "date", range: [...range], anchor: `y${panels.length}`, showgrid: false, tickangle: 0,
       ticklabelstandoff: 5,
-      hoverformat: "%a %-d %b %Y", tickformat: days < 250 ? "%-d %b" : undefined,
+      hoverformat: "%a %-d %b %Y", tickformat: days < 250 ? "%-d %b\n%Y" : days < 1500 ? "%b\n%Y" : undefined,
+      nticks: Math.max(4, Math.floor(size.width / 80)),
       dtick: days < 10 ? DAY * Math.ceil(days / 5) : undefined,
       spikecolor: colour("data"), spikethickness: 1, spikedash: "solid",
     },
@@ -49,7 +49,7 @@ function stack(panels, range, node) {
       nticks: 6, ticklabelstandoff: 6, ...panel.axis,
     };
     layout.annotations.push({
-      text: panel.title, x: 0, y: top, xref: "paper", yref: "paper", xanchor: "left", yanchor: "bottom",
+      text: panel.title + (size.width > 520 ? (panel.more ?? "") : ""), x: 0, y: top, xref: "paper", yref: "paper", xanchor: "left", yanchor: "bottom",
       showarrow: false, font: { color: colour("ink") },
     });
     top = domain[0] - gap;

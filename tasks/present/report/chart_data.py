@@ -1,0 +1,95 @@
+"""The numbers behind a watch's charts, as JSON can hold them and in few digits."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from regimewatch.models.fit import Regime
+from regimewatch.models.job import Floats
+from regimewatch.storage.tables import Row
+from regimewatch.tasks.present import summary
+from regimewatch.tasks.present.report.incidents import Incident
+from regimewatch.tasks.present.timeline import Timeline
+
+
+def series(timeline: Timeline, watch: Row, most: int) -> Row:
+    """Of a watch's last observations, with its regimes and incidents."""
+    kept = slice(-most, None)
+    index, level, rolling = timeline.index[kept], timeline.level, timeline.rolling
+    first = index[0].date()
+
+    def observed(which: int, name: str, values: Floats, ceiling: float | None) -> Row:
+        axis = {"ceiling": ceiling, "log": timeline.is_logarithmic(which)}
+        return {"name": name, "values": _short(values[kept], 7), **axis}
+
+    return {
+        "first": _iso(first),
+        "gaps": np.diff(index.to_numpy().astype("M8[D]")).astype(int).tolist(),
+        "y": observed(0, timeline.y_name, timeline.y, timeline.ceiling),
+        "x": None if timeline.x is None else observed(1, timeline.x_name, timeline.x, None),
+        "level": None if level is None else _short(level[kept], 3),
+        "probability": _plain(timeline.probability[kept].round(4 if timeline.peak < 0.1 else 3)),
+        "peak": timeline.peak,
+        "estimate": summary.estimate_name(timeline, next(iter(timeline.estimates))),
+        "rolling": None if rolling is None else _short(rolling[kept], 3),
+        "window": timeline.window,
+        "bounded": timeline.told.sizes == "correlation",
+        "regimes": [_block(timeline.model, r) for r in timeline.regimes if r.end_date >= first],
+        "news": _iso(watch["news"]),
+        "incidents": {incident.id: _incident(incident, index) for incident in watch["incidents"]},
+    }
+
+
+def belief(nights: Sequence[Row]) -> Row:
+    """What was believed of a change on each night."""
+    dates = {"nights": "as_of", "dates": "date", "earliest": "earliest", "latest": "latest"}
+    return {
+        **{name: [_iso(night[key]) for night in nights] for name, key in dates.items()},
+        **{key: [night[key] for night in nights] for key in ("probability", "status")},
+    }
+
+
+def _incident(incident: Incident, index: Any) -> Row:
+    """`expected` has a value for each observation from `start` on, as far as it is known."""
+    start, expected = incident.change.start_date, []
+    if incident.days is not None and incident.state != "retracted":
+        known = incident.days.set_index("date")["expected"]
+        dates = index[(index >= np.datetime64(start)) & (index <= known.index[-1])]
+        expected = _short(known.reindex(dates).to_numpy(float), 3)
+    span = {"start": _iso(start), "end": _iso(incident.change.end_date)}
+    return {**span, "expected": expected, "shaded": incident.is_fall and incident.lost > 0}
+
+
+def _block(model: str, regime: Regime) -> Row:
+    numbers = [regime.estimate, regime.estimate_low, regime.estimate_high]
+    names = ("estimate", "low", "high")
+    return {
+        **dict(zip(names, _plain(np.array(numbers, dtype=float)), strict=True)),
+        "start": _iso(regime.start_date),
+        "earliest": _iso(regime.start_earliest),
+        "latest": _iso(regime.start_latest),
+        "chance": summary.sureness(regime.start_certainty) if regime.start_earliest else None,
+        "label": summary.estimate(model, regime.estimate),
+        "interval": summary.with_interval(model, regime),
+    }
+
+
+def _iso(when: date | None) -> str | None:
+    return when.isoformat() if when else None
+
+
+def _short(values: Floats, digits: int) -> list[Any]:
+    """To so many digits of the largest value, which keeps the page small."""
+    largest = np.nanmax(np.abs(values), initial=0) or 1
+    return _plain(values.round(max(0, digits - int(np.floor(np.log10(largest))) - 1)))
+
+
+def _plain(values: Floats) -> list[Any]:
+    """Numbers that JSON can hold, and whole ones without a point."""
+    finite = np.isfinite(values).tolist()
+    return [
+        (int(value) if value.is_integer() else value) if ok else None
+        for value, ok in zip(values.tolist(), finite, strict=True)
+    ]
