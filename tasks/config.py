@@ -16,7 +16,7 @@ from pydantic_core import ErrorDetails
 from regimewatch.models.regimes import model_for
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.reader.dimensions import definition_of
-from regimewatch.tasks.settings.alerts import Destination
+from regimewatch.tasks.settings.alerts import Destination, ReportUrl, WeeklyOn
 from regimewatch.tasks.settings.base import BaseSettings, FilePath, nearest
 from regimewatch.tasks.settings.calendar import Calendar
 from regimewatch.tasks.settings.file import DEFAULT_DATABASE, read_table
@@ -44,6 +44,8 @@ class Settings(BaseSettings):
 
     database: FilePath = Field(default=Path(DEFAULT_DATABASE), validate_default=True)
     report: FilePath | None = None
+    report_url: ReportUrl | None = None
+    weekly: WeeklyOn | None = None
     simulated: bool = False
     heartbeat: SecretStr | None = None
     series: Sources = Field(default_factory=dict)

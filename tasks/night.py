@@ -27,7 +27,9 @@ from regimewatch.tasks.incidents.deciding import advance
 from regimewatch.tasks.incidents.stored import stored_state
 from regimewatch.tasks.prepare.batches import Fitted
 from regimewatch.tasks.prepare.watches import Planned, Result, Unfitted, expand, plan, with_fits
+from regimewatch.tasks.present.links import linked
 from regimewatch.tasks.present.messages import Message, compose
+from regimewatch.tasks.present.weekly import weekly_messages
 from regimewatch.tasks.results import fits_of, regime_rows, store_results
 from regimewatch.tasks.sources.base import Fetched
 
@@ -177,7 +179,9 @@ def track_changes(run: Run, sources: Sequence[Outcome], found: Found) -> Sequenc
         states += health.of_pages(found.results, state)
         news = advance(state, as_of, found.results, states)
     messages = compose(news, as_of, stored_outbox.count_raised(db, as_of), calendar.read(db))
-    outbox.enqueue(db, messages, as_of, run.night.settings.alerts)
+    settings = run.night.settings
+    messages = linked(messages + weekly_messages(db, as_of, settings.weekly), settings.report_url)
+    outbox.enqueue(db, messages, as_of, settings.alerts)
     return messages
 
 

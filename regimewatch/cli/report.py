@@ -18,7 +18,7 @@ def report(
     ] = None,
     watch: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Open on this watch, with all its history. Can be repeated."),
+        typer.Option(metavar="NAME", help="Open on this watch, in full. Can be repeated."),
     ] = None,
     show: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
 ) -> None:

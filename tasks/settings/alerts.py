@@ -1,11 +1,30 @@
 """The parts of the settings that concern alerts."""
 
-from typing import Literal
+from typing import Annotated, Literal, get_args
+from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.settings.base import BaseSettings
+
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+WEEKDAYS = get_args(Weekday)
+
+
+def _shareable(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("https", "http", "file") or not (parts.netloc or parts.path):
+        raise ValueError("it should be an address that begins with https://, http:// or file://.")
+    if "#" in url or len(url.split()) > 1:
+        raise ValueError("it should have no # or space. Write a space as %20.")
+    if parts.password:
+        raise ValueError("it goes into every message, so it should hold no password.")
+    return url.strip()
+
+
+ReportUrl = Annotated[str, AfterValidator(_shareable)]
+WeeklyOn = Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())]
 
 
 class Thresholds(BaseSettings):

@@ -118,7 +118,8 @@ def _bundles(
 ) -> tuple[list[str], list[Card]]:
     """Each watch's views and numbers, packed, and the cards that the first page shows."""
     most = MOST_OBSERVATIONS // (sum(watch["is_cut"] for watch in watches) or 1)
-    made, bundles, kept = cards(db, watches, run["as_of"], most), [], {}
+    made, bundles = cards(db, watches, run["as_of"], most), []
+    kept: dict[str, Card] = {}
     while some := list(islice(made, _BUNDLE)):
         bundles.append(packed_json({card.watch["watch"]: _views(card) for card in some}))
         kept |= {card.watch["watch"]: card for card in some if card.watch["watch"] in at_once}
