@@ -42,9 +42,12 @@ def default_name(job: "Job") -> str:
 
     if job.options.basis == "changes":
         return "volatility"
-    if is_like_traffic(job):
-        return "counts"
-    return "volatility" if not job.options.basis and is_like_a_price(job.y) else "level"
+    traffic = is_like_traffic(job)
+    # A price may be a whole number too, but then it keeps a market's calendar, or none.
+    traded = job.spacing is None or (job.period == "day" and (job.index.day_of_week < 5).all())
+    if (traded or not traffic) and not job.options.basis and is_like_a_price(job.y):
+        return "volatility"
+    return "counts" if traffic else "level"
 
 
 def checked(options: Options) -> Options:

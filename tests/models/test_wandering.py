@@ -23,6 +23,11 @@ def test_a_price_gets_volatility_and_a_steady_one_no_change(name):
     assert np.mean([fit.model == "volatility" and not fit.boundaries for fit in fits]) >= 0.85
 
 
+def test_a_price_in_whole_numbers_is_no_traffic():
+    price = market_pair(0, LENGTH)[0].round()
+    assert rw.detect(price).model == rw.detect(price.to_numpy()).model == "volatility"
+
+
 def test_volatility_is_the_spread_of_returns_whatever_one_crash_does():
     returns = noises("normal")[0] * np.repeat([0.03, 0.008], 60)
     returns[100] = -0.2
