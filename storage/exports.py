@@ -89,6 +89,15 @@ def partial_dates(db: Connection) -> dict[str, list[date]]:
     )
 
 
+def behind(db: Connection, source: str) -> frozenset[str]:
+    """The series that no export lists which reaches as far as the source's furthest."""
+    query = f"""
+        SELECT series FROM {_MERGED} JOIN export_series USING (export_id) WHERE source = ?
+        GROUP BY series QUALIFY max(last_date) < max(max(last_date)) OVER ()
+    """
+    return frozenset(series for (series,) in db.execute(query, [source]).fetchall())
+
+
 def left_out(
     db: Connection, source: str, pages: Sequence[str]
 ) -> list[tuple[date, date, list[str]]]:

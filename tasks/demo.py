@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from regimewatch.models.simulate import Site, market_pair, traffic
+from regimewatch.models.simulated_shop import Mishap, shop
 
 SETTINGS = "regimewatch.toml"
 
@@ -38,6 +39,12 @@ def write_data(folder: Path, today: date) -> Demo:
     (folder / "simulated").mkdir(parents=True)
     for name, series in {"gold": gold, "real_yield": rate, "blog": blog}.items():
         series.to_csv(folder / "simulated" / f"{name}.csv")
+    lost = Mishap({"channel": "Organic Search", "device": "mobile"}, _FALL, None, 0.3)
+    shop(3, blog.index, [lost], {"products": 4, "docs": 3}).to_csv(
+        folder / "simulated" / "shop.csv"
+    )
+    release = f"date,name\n{blog.index[_FALL - 1]:%Y-%m-%d},Release 4.2\n"
+    (folder / "simulated" / "events.csv").write_text(release, encoding="utf-8")
     rise, fall, reversal = (
         day.date() for day in (blog.index[_RISE], blog.index[_FALL], gold.index[_REVERSAL])
     )
@@ -46,6 +53,7 @@ def write_data(folder: Path, today: date) -> Demo:
         truth=[
             f"gold's correlation with the yield goes from -0.7 to 0.3 on {reversal}",
             f"the blog's traffic doubles on {rise}, and halves on {fall}",
+            "on that day too, the shop loses 70% of its mobile visitors from search",
         ],
     )
 

@@ -18,6 +18,7 @@ from regimewatch.models.traffic.scale import SHARE, unit_of
 USUAL_WEEKS, LONG_WEEKS = 4, 12  # from which a level is taken, and remembered
 FEWEST = 25  # counts in a week. A sparser series has longer weeks
 ENOUGH = 400  # counts from which to take a level, however many weeks that is
+TELLING_ERRORS = 3.0  # standard errors of counting alone
 UNKNOWN_SPREAD = 0.15  # that of a series with no past
 YEAR = 364  # days: the same weekday
 INTERVAL = 1.645  # standard deviations to each side, for 90%
@@ -123,6 +124,11 @@ class Course:
         if not distance > 0:
             return Departure(-math.inf, 1.0)
         spread = self.spread(at, span[1] - at, level)
+        if self.job.x is not None:  # a ratio's span may have had far fewer trials than is usual
+            trials = self.exposure[slice(*span)] @ self.is_open[slice(*span)]
+            errors = 2 * abs(math.sqrt(level) - math.sqrt(expected)) * math.sqrt(trials)
+            if errors < TELLING_ERRORS:
+                return Departure(-math.inf, 1.0)
         if (seasonal := self._season(at, span, sign)) > max(SHARE, 1.5 * spread):
             distance -= seasonal
         return Departure(distance, spread)

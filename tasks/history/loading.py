@@ -13,7 +13,7 @@ from regimewatch.models.job import Kinds
 from regimewatch.models.options import Period
 from regimewatch.storage import observations
 from regimewatch.storage.database import Connection
-from regimewatch.storage.exports import partial_dates
+from regimewatch.storage.exports import behind, partial_dates
 from regimewatch.tasks.history import vanished
 from regimewatch.tasks.reader.dimensions import dimensions_of
 from regimewatch.tasks.reader.publication import known_rows
@@ -30,6 +30,7 @@ class Observed:
     known_rows: Callable[[pd.Index, Any], int]  # how many of these rows a night may use
     metric: str = ""  # its column's name, if it has one
     dimensions: tuple[str, ...] = ()
+    behind: frozenset[str] = frozenset()  # the series that the latest exports do not list
 
     def until(self, as_of: Any) -> "Observed":
         """What had been published by that night."""
@@ -54,6 +55,7 @@ def load(db: Connection, sources: Mapping[str, Source], as_of: date) -> dict[str
             partial(_known_rows, _origins(source, sources), stored[name].period),
             " + ".join(stored[name].file_columns),
             dimensions_of(getattr(source, "split_by", None)),
+            behind(db, name) if source.fans_out else frozenset(),
         ).until(as_of)
         for name, source in sources.items()
         if name in stored

@@ -56,7 +56,7 @@ def of_pages(results: Sequence[Result], state: State) -> list[Health]:
     """
     sites: dict[str, dict[str, Fit]] = defaultdict(dict)
     for watch, fit, _ in results:
-        if watch.site and isinstance(fit, Fit) and fit.course:
+        if watch.site and not watch.is_sum and isinstance(fit, Fit) and fit.course:
             sites[watch.site][watch.name] = fit
     states = []
     for pages in sites.values():

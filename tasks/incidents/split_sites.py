@@ -29,6 +29,8 @@ PLAIN = 0.9  # and from which an unconfirmed change in a wider watch may lead th
 TOGETHER, LATER = 0.15, 0.35
 NEARLY_ALL = 0.7  # of the largest loss
 MINOR = 0.1  # of the whole: a smaller part must also have lasted, or be drastic
+# A part is worth a message if it moves this share of the whole, or this much in a period.
+_MATERIAL, _MATERIAL_OUTAGE = (0.02, 100), (0.015, 20)
 _LEAST = 0.02  # what is left after a fall, as far as logs are concerned
 
 # Each leaf's weight before an event, and the factor by which the event moved it.
@@ -95,7 +97,7 @@ class SplitSite(Site):
                 yield self._event("retraction", self._lead(told), told, Where())
 
     def _tell(self, first: Tracked, sure: list[Tracked], unsure: list[Tracked]) -> Event:
-        where = self._explained(first, sure)
+        where = self._explained(first, [*sure, *unsure])
         footprint = self._footprint(first, where.causes)
         group = [c for c in sure if c is first or self._fits(c, first, footprint)]
         # The total's first days may show the event plainly, and yet not pass the bar alone.
@@ -117,7 +119,7 @@ class SplitSite(Site):
             change.announced_on = self.as_of
         return self._event("change", self._lead(group), group, where)
 
-    def _explained(self, first: Tracked, sure: Sequence[Tracked]) -> Where:
+    def _explained(self, first: Tracked, others: Sequence[Tracked]) -> Where:
         """Those causes of what happened at a change's date that bear on it, or on one beside it."""
         trials, lately = self.rules[first.watch].watch.trials, first.kind == "slide"
         try:
@@ -128,11 +130,11 @@ class SplitSite(Site):
         if found.everywhere:
             causes = [Cause({}, 1.0, found.before, found.after, 1.0, "volume")]
         prints = [(cause, self._footprint(first, [cause])) for cause in causes]
-        causes = [c for c, own in prints if any(self._fits(each, first, own) for each in sure)]
+        causes = [c for c, own in prints if any(self._fits(each, first, own) for each in others)]
         if not self._fits(first, first, self._footprint(first, causes)):
             return Where()
         whole = found.after / found.before - 1 if found.before and self.split.adds_up else None
-        return Where(causes, found.rest if causes == found.causes else None, whole)
+        return Where(causes, found.rest if causes and causes == found.causes else None, whole)
 
     def _accounts_for(self, event_id: str, change: Tracked) -> bool:
         anchor = self._anchor(event_id)
@@ -176,7 +178,10 @@ class SplitSite(Site):
             return False
         usual = rule.course.before(rule.place(anchor.start_date))
         beyond = rule.course.distance(change.level_after, usual, change.sign)
-        return bool(beyond < SHARE and -self._explained_share(change, footprint) >= LATER)
+        return bool(
+            beyond < max(SHARE, abs(_log(change.size)) / 4)
+            and -self._explained_share(change, footprint) >= LATER
+        )
 
     def _began_together(self, change: Tracked, other: Tracked) -> bool:
         slack = self.rules[change.watch].slack / 7
@@ -204,6 +209,9 @@ class SplitSite(Site):
         if not rule.watch.segment:
             return True
         share = float(self._weights(change.date) @ self._inside(change))
+        part, amount = _MATERIAL_OUTAGE if change.kind == "outage" else _MATERIAL
+        if self._loss(change) < min(part * self.split.usual(change.date).sum(), amount):
+            return False
         if share < MINOR and not rule.is_lasting(change):
             return False
         rivals = min(len(self.rules), math.ceil(2 * len(self.split.dimensions) / max(share, 1e-9)))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from regimewatch.models.causes.explaining import FEWEST_BEFORE, Table
 from regimewatch.models.causes.segments import Dimension, holds, levels_of
-from regimewatch.models.job import Floats
+from regimewatch.models.job import Floats, Ints
 from regimewatch.models.moments import Moments
 from regimewatch.tasks.history.loading import Observed
 from regimewatch.tasks.prepare.long_tables import leaves_of
@@ -22,6 +22,9 @@ from regimewatch.tasks.reader.dimensions import Segment, part_name, segment_of
 
 _RECENT = 28  # periods before a change, over which a segment's weight is taken
 _HISTORY = 120
+# One section's export may come later than the others'. A sum that lacks this share waits for it,
+# for so many periods at most.
+_LATE_SHARE, _LATEST = 0.1, 14
 
 
 class Part(NamedTuple):
@@ -102,11 +105,14 @@ class Split:
         """Which leaves lie in a segment."""
         return holds(self.dimensions, segment)
 
+    def usual(self, before: Any) -> Floats:
+        """Each leaf's mean in the weeks before a date."""
+        end = max(self._values.index.searchsorted(before), 1)
+        return np.asarray(self._values.to_numpy()[max(end - _RECENT, 0) : end].mean(axis=0))
+
     def weights(self, before: Any) -> Floats:
-        """Each leaf's share of the whole in the weeks before a date."""
-        end = self._values.index.searchsorted(before)
-        sums = self._values.to_numpy()[max(end - _RECENT, 0) : end].sum(axis=0)
-        return np.asarray(sums / max(sums.sum(), 1e-12))
+        """The same, as shares of the whole."""
+        return np.asarray((usual := self.usual(before)) / max(usual.sum(), 1e-12))
 
     @cached_property
     def dimensions(self) -> list[Dimension]:
@@ -131,8 +137,16 @@ class Split:
     def _sums(self) -> Iterator[tuple[Segment, pd.Series]]:
         """The total, each value of several dimensions, and each section of several paths."""
         dates, values = self._values.index, self._values.to_numpy().T
+        ends, earlier = self._ends(), self.usual(dates[max(len(dates) - _LATEST, 0)])
+        awaited = earlier * (ends >= len(dates) - _LATEST)
+
+        def summed(leaves: Any) -> pd.Series:
+            lacking = np.cumsum(np.bincount(ends[leaves], awaited[leaves], len(dates) + 1))
+            end = lacking.searchsorted(_LATE_SHARE * earlier[leaves].sum(), "right")
+            return pd.Series(values[leaves].sum(axis=0), dates).iloc[: min(end, ends[leaves].max())]
+
         if len(values) > 1:
-            yield {}, pd.Series(values.sum(axis=0), dates)
+            yield {}, summed(slice(None))
         for dimension in self.dimensions:
             seen = set()  # a section may hold no more than one page or narrower section does
             for level in levels_of(dimension):
@@ -142,8 +156,16 @@ class Split:
                         continue
                     seen.add(key)
                     if len(leaves) < len(values) and not is_stored:
-                        summed = pd.Series(values[leaves].sum(axis=0), dates)
-                        yield {str(level.name): level.values[code]}, _from_its_start(summed)
+                        yield {str(level.name): level.values[code]}, _from_its_start(summed(leaves))
+
+    def _ends(self) -> Ints:
+        """Where each leaf's values end, if the latest exports do not list it; else the end."""
+        dates, own = self._values.index, self.source.series
+        ends = np.full(len(self._leaves), len(dates))
+        for place, name in enumerate(self._leaves):
+            if name in self.source.behind:
+                ends[place] = dates.searchsorted(own[name].index[-1], "right")
+        return ends
 
     def _summed_over(self, series: str, stored: Mapping[str, Segment]) -> list[str]:
         summed = [name for name, value in stored[series].items() if words.is_total(value)]

@@ -40,6 +40,12 @@ class Watch:
     split: Split | None = None  # if its parts make one whole
     trials: Split | None = None  # the same, of what a ratio is out of
 
+    @property
+    def is_sum(self) -> bool:
+        """Whether it is of a split source's total, or of a section."""
+        segment = self.segment
+        return segment is not None and all(value.endswith("/*") for value in segment.values())
+
 
 @dataclass(frozen=True)
 class Unfitted:

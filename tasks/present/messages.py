@@ -166,6 +166,8 @@ def _lay_in(event: Event) -> str:
 def _cost(c: Tracked, subject: Subject) -> str:
     if c.lost is None or c.lost_low is None or c.lost_high is None:
         return ""
+    if c.lost * c.sign > 0:  # in an erratic series the forecast may lie on the other side
+        return ""
     return f"{loss_words(c.lost, c.lost_low, c.lost_high, subject.metric, c.end_date is None)}."
 
 

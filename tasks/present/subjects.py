@@ -52,7 +52,9 @@ def named(
     escaped: Callable[[str], str] = str,
 ) -> Subject:
     """With its metric, if it is of traffic and that has a name, and its segment in words."""
-    model = model_named(change.model)
+    model, part = model_named(change.model), change.watch.removeprefix(f"{change.site}/")
+    if segment is None and part.startswith("/"):  # a wide table's column that is a path
+        segment = {"page": part}
     metrics = list(map(_metric, columns)) if model.combine == "sum" else []
     unit = f" a {change.period}" if change.period and metrics and not model.is_ratio else ""
     if not metrics or not all(metrics) or (change.watch != change.site and segment is None):

@@ -1,5 +1,6 @@
 """A user's file of releases and campaigns: a date, a name, and perhaps an end."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -46,7 +47,10 @@ def _days(table: Table, first: int, end: int) -> NDArray[np.datetime64]:
     codes = table.grid.codes.copy()
     codes[:, end] = np.where(codes[:, end] == 0, codes[:, first], codes[:, end])
     both = Cells.of(replace(table, grid=replace(table.grid, codes=codes)), first, end)
-    return read_stamps(both, ReadOptions()).stamps.astype("M8[D]").reshape(2, -1)
+    try:
+        return read_stamps(both, ReadOptions()).stamps.astype("M8[D]").reshape(2, -1)
+    except InputError as error:  # this file has no options to set
+        raise InputError(re.sub(r" Set .*", " Write it like 2025-01-31.", str(error))) from None
 
 
 def _column(table: Table, meaning: str) -> int | None:

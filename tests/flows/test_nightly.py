@@ -97,8 +97,8 @@ def test_the_demo_on_the_embedded_server_among_a_users_own_files(tmp_path):
     home = tmp_path / "prefect"
     result = project.command("demo", ".", env=os.environ | {"PREFECT_HOME": str(home)})
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.count("Alert: ") == 1
-    assert "simulated_blog fell" in result.stdout
+    assert result.stdout.count("Alert: ") == 2
+    assert "simulated_blog fell" in result.stdout and "on mobile explains" in result.stdout
     assert project.config.read_text() == "# my own"
 
     demo = ["--config", "demo-2/regimewatch.toml"]

@@ -74,4 +74,4 @@ def test_a_section_whose_export_comes_later_is_neither_out_nor_missing(project):
     export(project, 0, 70, ["/a", "/b", "/c"])
     night(project, 70)
     export(project, 70, 77, ["/a", "/b", "/c"])
-    assert not {"outage", "missing"} & set(dict(night(project, 77)))
+    assert night(project, 77) == set()

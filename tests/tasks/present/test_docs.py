@@ -46,3 +46,15 @@ def test_the_python_examples_run_and_their_fields_exist(simulated):
 def test_the_report_commands_run(eventful, monkeypatch):
     monkeypatch.chdir(eventful.folder)
     assert run_commands(page("report.md"))[-1] == "Report: blog.html\n"
+
+
+def test_the_examples_of_causes_and_costs_run(simulated):
+    causes = page("causes.md")
+    latest, rate, cost = run_commands(causes)
+    assert "From 2026-05-18" in latest and "Organic Search on mobile explains" in latest
+    assert "orders out of sessions" in rate and "visits lost" in cost
+    names = {}
+    exec("\n".join(blocks(causes, "python")), names)
+    assert names["causes"]["segment"].tolist() == [
+        {"channel": "Organic Search", "device": "mobile"}
+    ]
