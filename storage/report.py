@@ -120,10 +120,20 @@ def regimes_of(db: Connection, watches: Sequence[str]) -> list[Row]:
     return rows(db, query, [list(watches)])
 
 
-def curves_of(db: Connection, watches: Sequence[str]) -> Any:
-    """A DataFrame of some watches' observations, fitted values and change probability."""
-    query = "FROM change_probability WHERE watch IN ? ORDER BY watch, date"
-    return db.execute(query, [list(watches)]).df()
+def curves_of(db: Connection, watches: Sequence[str]) -> dict[str, Row]:
+    """By watch, arrays of its dates, observations, fitted values and change probability."""
+    query = """
+        SELECT watch, date, value, against, fitted::DOUBLE AS fitted, probability
+        FROM change_probability WHERE watch IN (SELECT unnest(?)) ORDER BY watch, date
+    """
+    table = db.sql(query, params=[list(watches)]).to_arrow_table()
+    columns = {name: table[name].to_numpy() for name in table.column_names[1:]}
+    curves, start = {}, 0
+    for run in table["watch"].value_counts().to_pylist():  # in the order of their first rows
+        end = start + run["counts"]
+        curves[run["values"]] = {name: column[start:end] for name, column in columns.items()}
+        start = end
+    return curves
 
 
 def beliefs_of(db: Connection, watches: Sequence[str], each: int) -> list[Row]:

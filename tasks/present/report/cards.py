@@ -44,22 +44,23 @@ def cards(db: Connection, watches: Sequence[Row], as_of: date, most: int) -> Ite
     for first in range(0, len(watches), _AT_ONCE):
         some = watches[first : first + _AT_ONCE]
         names = [watch["watch"] for watch in some]
-        curves = stored.curves_of(db, names).groupby("watch")
+        curves = stored.curves_of(db, names)
         regimes = _by_watch(stored.regimes_of(db, names))
         beliefs = _by_watch(stored.beliefs_of(db, names, _BELIEFS))
         for name, watch in zip(names, some, strict=True):
             if watch["start_date"] is None:
                 yield Card(watch, watch["message"] or "")
                 continue
-            timeline = _timeline(watch, curves.get_group(name), regimes[name])
+            timeline = _timeline(watch, curves[name], regimes[name])
             kept = most if watch["is_cut"] else len(timeline.y)
+            steps = _stepped(timeline)
             yield Card(
                 watch=watch,
                 lead=summary.standing(timeline) + _age(watch),
                 chart=chart_data.series(timeline, watch, kept),
-                table=_table(timeline),
+                table=_table(timeline, steps),
                 beliefs=[_belief(row, as_of) for row in beliefs[name]],
-                notes=[*_notes(timeline, kept), *(watch["notes"] or "").splitlines()],
+                notes=[*_notes(timeline, kept, bool(steps)), *(watch["notes"] or "").splitlines()],
             )
 
 
@@ -87,27 +88,27 @@ def _stepped(timeline: Timeline) -> list[int]:
     ]
 
 
-def _table(timeline: Timeline) -> summary.TextTable:
+def _table(timeline: Timeline, steps: Sequence[int]) -> summary.TextTable:
     table = summary.regime_table(timeline)
-    for k in _stepped(timeline):
+    for k in steps:
         regime = timeline.regimes[k]
         table.rows[k][-3] += f", {' to '.join(apart(regime.level_before, regime.level_after))}"
     return table
 
 
-def _notes(timeline: Timeline, kept: int) -> Iterator[str]:
+def _notes(timeline: Timeline, kept: int, has_steps: bool) -> Iterator[str]:
     if kept < len(timeline.y):
         yield (
             f"To keep this file small, the chart has the last {count(kept, 'observation')} of "
             f"{len(timeline.y):,}. `regimewatch report --watch NAME` draws them all."
         )
     caveats = summary.caveats(timeline)
-    if _stepped(timeline) and not any("just before" in note for note in caveats):
+    if has_steps and not any("just before" in note for note in caveats):
         yield _STEPS
     yield from caveats
 
 
-def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
+def _timeline(watch: Row, curves: Row, regimes: list[Row]) -> Timeline:
     stored_parameters = [row["parameters"] for row in regimes]
     parameters = {
         key: np.array([own[key] for own in stored_parameters]) for key in stored_parameters[0]
@@ -121,11 +122,11 @@ def _timeline(watch: Row, curves: pd.DataFrame, regimes: list[Row]) -> Timeline:
         y_name=watch["series"],
         x_name=watch["against"] or "x",
         index=pd.DatetimeIndex(curves["date"]),
-        spacing=spacing_of(curves["date"].to_numpy()),
-        y=curves["value"].to_numpy(float),
-        x=curves["against"].to_numpy(float) if curves["against"].notna().any() else None,
-        fitted=curves["fitted"].to_numpy(float),
-        probability=curves["probability"].to_numpy(float),
+        spacing=spacing_of(curves["date"]),
+        y=curves["value"],
+        x=None if np.isnan(curves["against"]).all() else curves["against"],
+        fitted=curves["fitted"],
+        probability=curves["probability"],
         regimes=[Regime(*(row[field] for field in Regime._fields)) for row in regimes],
         further=slopes[1:],
         parameters=parameters,

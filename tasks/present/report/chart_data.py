@@ -1,5 +1,6 @@
 """The numbers behind a watch's charts, as JSON can hold them and in few digits."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -30,7 +31,7 @@ def series(timeline: Timeline, watch: Row, most: int) -> Row:
         "y": observed(0, timeline.y_name, timeline.y, timeline.ceiling),
         "x": None if timeline.x is None else observed(1, timeline.x_name, timeline.x, None),
         "level": None if level is None else _short(level[kept], 3),
-        "probability": _plain(timeline.probability[kept].round(4 if timeline.peak < 0.1 else 3)),
+        "probability": _scaled(timeline.probability[kept], 4 if timeline.peak < 0.1 else 3),
         "peak": timeline.peak,
         "estimate": summary.estimate_name(timeline, next(iter(timeline.estimates))),
         "rolling": None if rolling is None else _short(rolling[kept], 3),
@@ -53,7 +54,7 @@ def belief(nights: Sequence[Row]) -> Row:
 
 def _incident(incident: Incident, index: Any) -> Row:
     """`expected` has a value for each observation from `start` on, as far as it is known."""
-    start, expected = incident.change.start_date, []
+    start, expected = incident.change.start_date, _scaled(np.empty(0), 0)
     if incident.days is not None and incident.state != "retracted":
         known = incident.days.set_index("date")["expected"]
         dates = index[(index >= np.datetime64(start)) & (index <= known.index[-1])]
@@ -66,7 +67,7 @@ def _block(model: str, regime: Regime) -> Row:
     numbers = [regime.estimate, regime.estimate_low, regime.estimate_high]
     names = ("estimate", "low", "high")
     return {
-        **dict(zip(names, _plain(np.array(numbers, dtype=float)), strict=True)),
+        **dict(zip(names, _plain(numbers), strict=True)),
         "start": _iso(regime.start_date),
         "earliest": _iso(regime.start_earliest),
         "latest": _iso(regime.start_latest),
@@ -80,16 +81,21 @@ def _iso(when: date | None) -> str | None:
     return when.isoformat() if when else None
 
 
-def _short(values: Floats, digits: int) -> list[Any]:
+def _short(values: Floats, digits: int) -> Row:
     """To so many digits of the largest value, which keeps the page small."""
-    largest = np.nanmax(np.abs(values), initial=0) or 1
-    return _plain(values.round(max(0, digits - int(np.floor(np.log10(largest))) - 1)))
+    finite = values[np.isfinite(values)]
+    if (finite == finite.round()).all():
+        return _scaled(values, 0)
+    return _scaled(values, max(0, digits - 1 - math.floor(math.log10(np.abs(finite).max()))))
 
 
-def _plain(values: Floats) -> list[Any]:
-    """Numbers that JSON can hold, and whole ones without a point."""
-    finite = np.isfinite(values).tolist()
-    return [
-        (int(value) if value.is_integer() else value) if ok else None
-        for value, ok in zip(values.tolist(), finite, strict=True)
-    ]
+def _scaled(values: Floats, decimals: int) -> Row:
+    """As whole numbers, which are quicker to write and to pack. assets/store.js divides them."""
+    scaled = (values * 10.0**decimals).round()
+    if (np.abs(scaled) < 2**53).all():
+        return {"per": 10.0**decimals, "whole": scaled.astype(np.int64).tolist()}
+    return {"per": 10.0**decimals, "whole": _plain(scaled.tolist())}
+
+
+def _plain(values: Sequence[float]) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values]

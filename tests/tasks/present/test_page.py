@@ -149,7 +149,9 @@ def test_pages_that_move_together_are_one_entry_and_every_page_has_a_chart(crowd
     assert page.headline == "1 new change, 1 open incident"
     [brief] = page.briefs
     assert brief.endswith("The same event covers 4 other pages of site.")
-    assert [len(own["chart"]["y"]["values"]) for own in page.details.values()] == [223] * 60
+    assert [len(own["chart"]["y"]["values"]["whole"]) for own in page.details.values()] == [
+        223
+    ] * 60
 
 
 def test_past_the_limits_the_most_pressing_keep_their_last_days(crowded, tmp_path, monkeypatch):
@@ -157,7 +159,9 @@ def test_past_the_limits_the_most_pressing_keep_their_last_days(crowded, tmp_pat
     monkeypatch.setattr(report, "MOST_OBSERVATIONS", 1000)
     write_report(crowded.database, tmp_path / "small.html", ["site/page 9"])
     page = Page(tmp_path / "small.html")
-    lengths = {name: len(own["chart"]["y"]["values"]) for name, own in page.details.items()}
+    lengths = {
+        name: len(own["chart"]["y"]["values"]["whole"]) for name, own in page.details.items()
+    }
     assert (len(page.rows), len(lengths), lengths["site/page 9"]) == (60, 11, 223)
     assert [lengths[f"site/page {i}"] for i in range(50, 55)] == [100] * 5
     assert "the last 100 observations of 223" in page.cards["site/page 50"]

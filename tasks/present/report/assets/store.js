@@ -20,9 +20,14 @@ const bundle = once(async (place) => JSON.parse(await unpack(`bundle-${place}`))
 
 const detailsOf = once(async (watch) => {
   const details = (await bundle(rowOfWatch.get(watch).bundle))[watch];
-  if (details.chart) {
-    let time = Date.parse(details.chart.first);
-    details.chart.dates = [0, ...details.chart.gaps].map((days) => isoDay((time += days * DAY)));
+  const { chart } = details;
+  if (!chart) return details;
+  let time = Date.parse(chart.first);
+  chart.dates = [0, ...chart.gaps].map((days) => isoDay((time += days * DAY)));
+  for (const holder of [chart, chart.y, chart.x ?? {}, ...Object.values(chart.incidents)]) {
+    for (const [name, scaled] of Object.entries(holder)) {
+      if (scaled?.per) holder[name] = scaled.whole.map((whole) => whole && whole / scaled.per);
+    }
   }
   return details;
 });
