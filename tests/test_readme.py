@@ -1,17 +1,14 @@
 """The README's commands and Python example, run as a new user would, against stand-ins."""
 
 import json
-import os
 import re
 import subprocess
 import sys
-import sysconfig
 
 import pandas as pd
 import pytest
 
-from regimewatch.models.simulate import market_pair
-from tests.support.docs import ROOT, blocks
+from tests.support.docs import ROOT, blocks, serve_markets, shell
 from tests.support.nights import visits
 from tests.support.webhook import serving
 
@@ -27,22 +24,6 @@ def save_ga4_export(folder):
     rows = "".join(f"{day:04},{users}\n" for day, users in enumerate(VISITS))
     folder.mkdir(exist_ok=True)
     (folder / "data-export.csv").write_text(head + rows)
-
-
-def serve_markets(fred, yahoo):
-    gold, rate = market_pair(1, 1800, {0: -0.6}, start=TODAY - pd.offsets.BDay(1800))
-    monthly = rate.resample("MS").mean().iloc[:-1]
-    prices = pd.Series(range(300, 300 + len(monthly)), monthly.index)
-    yahoo.series["GC=F"] = gold
-    fred.series |= {"DFII10": rate, "FEDFUNDS": monthly, "CPIAUCSL": prices}
-
-
-def shell(command, folder, **variables):
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-    env = os.environ | {"PATH": path} | variables
-    ended = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
-    assert ended.returncode == 0, f"{command}\n{ended.stderr}"
-    return ended.stdout
 
 
 @pytest.mark.slow

@@ -1,12 +1,17 @@
 """The manual's pages, and the examples in them."""
 
+import os
 import re
 import shlex
+import subprocess
+import sysconfig
 from pathlib import Path
 
+import pandas as pd
 from typer.testing import CliRunner
 
 from regimewatch.cli.app import app
+from regimewatch.models.simulate import market_pair
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,3 +34,20 @@ def run_commands(text):
         dict.fromkeys(lines, 0)
     )
     return [result.stdout for result in results]
+
+
+def serve_markets(fred, yahoo):
+    today = pd.Timestamp.today().normalize()
+    gold, rate = market_pair(1, 1800, {0: -0.6}, start=today - pd.offsets.BDay(1800))
+    monthly = rate.resample("MS").mean().iloc[:-1]
+    prices = pd.Series(range(300, 300 + len(monthly)), monthly.index)
+    yahoo.series["GC=F"] = gold
+    fred.series |= {"DFII10": rate, "FEDFUNDS": monthly, "CPIAUCSL": prices}
+
+
+def shell(command, folder, **variables):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    env = os.environ | {"PATH": path} | variables
+    ended = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
+    assert ended.returncode == 0, f"{command}\n{ended.stderr}"
+    return ended.stdout
