@@ -57,5 +57,5 @@ def test_gold_and_real_rates(tmp_path, fred, yahoo, prefect_server):
     *_, first, regimes, eras, drivers, slopes = follow(GOLD, tmp_path, **prefect_server)
     assert all("No new alert." in night for night in (first, eras, drivers))
     assert re.search(r" -0\.[56]", regimes)
-    assert eras.count("gold_eras ") == 2
+    assert eras.count("\ngold_eras ") == 2
     assert "slope_real_yield" in slopes and "slope_dollar" in slopes
