@@ -78,7 +78,7 @@ def shares(frame, by, column="value", depths=(1, 2)):
 
 def planted(rng, frame, by, days, causes, factor=0.5):
     """So many segments of 5 to 70% are thinned for a week. With none, everything is."""
-    dates = np.sort(frame["date"].unique())[HISTORY : -LASTS + 1][days or slice(None)]
+    whole, dates = frame, np.sort(frame["date"].unique())[HISTORY : -LASTS + 1][days or slice(None)]
     at = pd.Timestamp(rng.choice(dates))
     age = (frame["date"] - at).dt.days
     frame = frame[(age >= -HISTORY) & (age < LASTS)].reset_index(drop=True)
@@ -89,6 +89,8 @@ def planted(rng, frame, by, days, causes, factor=0.5):
     for pick in rng.permutation(len(able)):
         if len(chosen) < causes and not (hit & (mask := inside(frame, able[pick]))).any():
             chosen, hit = [*chosen, able[pick]], hit | mask
+    if len(chosen) < causes:  # one segment has nearly everything
+        return planted(rng, whole, by, days, causes, factor)
     values = frame["value"].to_numpy()
     moved = rng.binomial(values, factor) if factor < 1 else rng.poisson(values * factor)
     return Trial(frame.assign(value=np.where(hit & after, moved, values)), by, at, chosen)

@@ -63,7 +63,7 @@ def forecast(
 
     missed = recency @ _tamed(outcomes[origins] - inputs @ fitted) / (recency.sum() + _TINY)
     reach = missed * (ahead / stretch) ** 0.2 + _recent_noise(own, before, day) / np.sqrt(ahead)
-    reach *= 0.95 * (1 + 0.7 / max(recency.sum() / stretch, 0.7))
+    reach *= 1.15 * (1 + 0.7 / max(recency.sum() / stretch, 0.7))
     reach += 2.2 * np.sqrt(now @ np.linalg.solve(information, now))
     return Forecast(expected, float(np.exp(-reach)), float(np.exp(min(_UPWARDS * reach, 10))))
 
@@ -144,7 +144,7 @@ def _regression(
 def _tamed(errors: Floats) -> Floats:
     """Their sizes, with those of an earlier outage cut down: it is no noise to expect again."""
     sizes = np.abs(errors)
-    return np.minimum(sizes, 6 * np.median(sizes)) if len(sizes) else sizes
+    return np.minimum(sizes, 10 * np.median(sizes)) if len(sizes) else sizes
 
 
 def _recent_noise(own: Levels, before: int, day: float) -> float:

@@ -27,7 +27,7 @@ def test_a_fall_of_the_rate_is_dated_and_sized_and_costed(trials):
     [incident] = result.incidents.itertuples()
     before, after = (y[part].sum() / x[part].sum() for part in (DAYS[172:200], DAYS[200:228]))
     assert incident.size == pytest.approx(after / before - 1, abs=0.04)
-    assert incident.lost_low < y[AFTER].sum() < incident.lost_high
+    assert incident.lost == pytest.approx(before * x[AFTER].sum() - y[AFTER].sum(), rel=0.25)
     assert "orders out of sessions fell" in result.summary() and "% to " in result.summary()
 
 
