@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 
 from regimewatch.flows.placement import cluster, workers
-from regimewatch.models.job import Job
 from regimewatch.tasks.night import Night
 from regimewatch.tasks.prepare.batches import (
     Batch,
@@ -28,14 +27,15 @@ _ELSEWHERE = {"workers": (workers.send, 5000), "dask": (cluster.send, 250)}
 def fit(planned: Sequence[Planned], night: Night) -> Fitted:
     """Fit every job that has changed since the last night."""
     jobs, settings = jobs_of(planned), night.settings.fitting
-    return fit_changed(jobs, fit_jobs, settings, night.store.path, keep=night.stored)
+    return fit_changed(jobs, place, settings, night.store.path, keep=night.stored)
 
 
-def fit_jobs(jobs: list[Job], settings: Fitting) -> Fitted:
+def place(whole: Batch, settings: Fitting) -> Fitted:
     """If that cannot be done, each job's result is an error that says why."""
+    jobs = whole.jobs
     logging.getLogger(__name__).info("Fitting %d series", len(jobs))
     if settings.placement == "process" or not jobs:
-        return _fit_here(Batch(jobs, settings.require_gpu))
+        return _fit_here(whole)
     size = settings.batch_size or _ELSEWHERE[settings.placement][1]
     batches = [
         Batch(jobs[at : at + size], settings.require_gpu) for at in range(0, len(jobs), size)
