@@ -28,11 +28,11 @@ def active_watches(db: Connection, run_id: int) -> list[Row]:
             GROUP BY watch
         ),
         health AS (
-            SELECT source, stale,
+            SELECT source, stale, period,
                 source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
-            FROM source_outcomes WHERE run_id = $run
+            FROM source_outcomes LEFT JOIN sources USING (source) WHERE run_id = $run
         )
-        SELECT active.*, outline, regime.* EXCLUDE (watch, model, observations),
+        SELECT active.*, outline, y.period, regime.* EXCLUDE (watch, model, observations),
             -- By which a page whose values end before those of its site is known.
             max(active.last_date) OVER (PARTITION BY site) AS source_last_date,
             y.stale OR x.stale AS stale, y.failed OR x.failed AS source_failed
@@ -52,10 +52,11 @@ def sources_of(db: Connection, run_id: int) -> list[Row]:
     return rows(
         db,
         """
-        SELECT source, last_date, stale, changed,
+        SELECT source, last_date, period, stale, changed,
             (SELECT count(*) FROM series WHERE series.source = fared.source) AS series,
             source IN (SELECT subject FROM problems WHERE run_id = $run) AS failed
-        FROM source_outcomes AS fared WHERE run_id = $run ORDER BY source
+        FROM source_outcomes AS fared LEFT JOIN sources USING (source)
+        WHERE run_id = $run ORDER BY source
         """,
         {"run": run_id},
     )

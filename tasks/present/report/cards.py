@@ -56,7 +56,8 @@ def cards(db: Connection, watches: Sequence[Row], as_of: date, most: int) -> Ite
             steps = _stepped(timeline)
             yield Card(
                 watch=watch,
-                lead=summary.standing(timeline) + _age(watch),
+                lead=summary.standing(timeline)
+                + _age(watch, day(watch["last_date"], timeline.period)),
                 chart=chart_data.series(timeline, watch, kept),
                 table=_table(timeline, steps),
                 beliefs=[_belief(row, as_of) for row in beliefs[name]],
@@ -71,10 +72,10 @@ def _by_watch(found: Sequence[Row]) -> dict[str, list[Row]]:
     return grouped
 
 
-def _age(watch: Row) -> str:
+def _age(watch: Row, last: str) -> str:
     if watch["status"] == "ok":
-        return f" Its data runs to {day(watch['last_date'])}."
-    return f" This is an earlier fit, with data to {day(watch['last_date'])}. {watch['message']}"
+        return f" Its data runs to {last}."
+    return f" This is an earlier fit, with data to {last}. {watch['message']}"
 
 
 def _stepped(timeline: Timeline) -> list[int]:

@@ -18,7 +18,10 @@ from regimewatch.tasks.present.timeline import Timeline
 def series(timeline: Timeline, watch: Row, most: int) -> Row:
     """Of a watch's last observations, with its regimes and incidents."""
     kept = slice(-most, None)
-    index, level, rolling = timeline.index[kept], timeline.level, timeline.rolling
+    index, level = timeline.index[kept], timeline.level
+    behind, window = timeline.rolling, timeline.window  # what the estimates are set against
+    if timeline.told.is_ratio and timeline.x is not None:
+        behind, window = timeline.y / np.where(timeline.x > 0, timeline.x, np.nan), 1
     first = index[0].date()
 
     def observed(which: int, name: str, values: Floats, ceiling: float | None) -> Row:
@@ -34,8 +37,8 @@ def series(timeline: Timeline, watch: Row, most: int) -> Row:
         "probability": _scaled(timeline.probability[kept], 4 if timeline.peak < 0.1 else 3),
         "peak": timeline.peak,
         "estimate": summary.estimate_name(timeline, next(iter(timeline.estimates))),
-        "rolling": None if rolling is None else _short(rolling[kept], 3),
-        "window": timeline.window,
+        "behind": None if behind is None else _short(behind[kept], 3),
+        "window": window,
         "bounded": timeline.told.sizes == "correlation",
         "regimes": [_block(timeline.model, r) for r in timeline.regimes if r.end_date >= first],
         "news": _iso(watch["news"]),

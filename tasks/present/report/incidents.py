@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -172,7 +172,11 @@ class Incident:
     def loss(self) -> str:
         """In a sentence."""
         so_far = self.change.end_date is None
-        return f"{loss_words(*self._cost, self.subject.metric, so_far)}." if self._cost else ""
+        return (
+            f"{loss_words(*self._cost, told.counted(self.row).metric, so_far)}."
+            if self._cost
+            else ""
+        )
 
     @property
     def loss_figure(self) -> str:
@@ -182,7 +186,7 @@ class Incident:
         return "{} ({} to {})".format(*map(number, rounded_loss(*self._cost)))
 
     def accounts_for(self, change: Row) -> bool:
-        """Whether another change of its watch is only the fit's reading of its start or its end."""
+        """Whether a change is only another reading of its start or its end."""
         c, is_alike = self.change, change["direction"] == self.row["direction"]
         edges = [p["date"] for p in (self.row, *self.deepenings)] if is_alike else [c.return_date]
         near = (edge for edge in edges if edge and abs(edge - change["date"]) <= _SLACK)
@@ -209,15 +213,21 @@ class Incident:
         return f"{text} Over the {span}, it was {side}.".strip()
 
     @property
-    def remarks(self) -> list[str]:
-        """What deepened it, how sure its size is, its season, and the owner's note."""
+    def remarks(self) -> str:
+        """How sure its size is, and whether it may be a season's or a holiday's."""
+        return " ".join(words.remarks(replace(self.change, end_date=None)))
+
+    @property
+    def deepened(self) -> str:
         then = self._it._replace(name="Then it")
-        lines = [
+        return " ".join(
             "".join(told.beginning(then if c.aspect in (None, "level") else self.subject, c))
             for c in map(told.tracked, self.deepenings)
-        ]
-        lines += [line for line in words.remarks(self.change) if not line.startswith("It is over")]
-        return lines + ([told.acknowledgement(self.row)] if self.is_known else [])
+        )
+
+    @property
+    def note(self) -> str:
+        return told.acknowledgement(self.row) if self.is_known else ""
 
 
 def incidents_of(db: Connection, as_of: date) -> list[Incident]:
@@ -270,12 +280,12 @@ def by_watch(incidents: Iterable[Incident]) -> dict[str, list[Incident]]:
     return own
 
 
-def without_echoes(changes: Iterable[Row], incidents: Iterable[Incident]) -> list[Row]:
-    """Leave out the provisional changes that an incident has already told."""
+def without_echoes(changes: Iterable[Row], incidents: Iterable[Incident], of: str) -> list[Row]:
+    """Leave out the provisional changes that an incident `of` their "watch" or "site" has told."""
     own = by_watch(incidents)
     return [
         change
         for change in changes
         if change["status"] != "provisional"
-        or not any(incident.accounts_for(change) for incident in own[change["watch"]])
+        or not any(incident.accounts_for(change) for incident in own[change[of]])
     ]

@@ -59,7 +59,7 @@ def table_row(watch: Row) -> Row:
         "groups": _groups(watch),
         "incidents": [incident.id for incident in watch["incidents"]],
         "lost": worst and [worst.loss_figure.partition(" (")[0], round(worst.lost, 2)],
-        "last": last and [day(last), last.toordinal()],
+        "last": last and [day(last, watch["period"]), last.toordinal()],
         **_regime(watch),
         **_later_incident(watch),
         **_sparkline(watch),
@@ -120,7 +120,7 @@ def _regime(watch: Row) -> Row:
     return {
         "now": [now, _sortable(value)],
         "change": [start_of(model, watch), _sortable((after - before) / scale)],
-        "since": [day(watch["start_date"]), watch["start_date"].toordinal()],
+        "since": [day(watch["start_date"], watch["period"]), watch["start_date"].toordinal()],
         "sure": [chance(sure), _sortable(sure)],
     }
 
@@ -151,11 +151,12 @@ def _sparkline(watch: Row) -> Row:
     """Heights from 0 to 100, on a scale that keeps a slight drift looking slight."""
     if not watch["outline"]:
         return {"spark": [], "zero": 0}
-    values, sizes = np.array(watch["outline"]), model_named(watch["model"]).sizes
+    values, model = np.array(watch["outline"]), model_named(watch["model"])
+    sizes = model.sizes
     low, high = values.min(), values.max()
     if sizes == "correlation":
         low, high = -1, 1
-    elif sizes == "relative":
+    elif sizes == "relative" or model.aspect == "noise":
         low = 0
     heights = (100 * (values - low) / (high - low or 1)).round().astype(int)
     return {"spark": heights.tolist(), "zero": 50 if sizes == "correlation" else 0}

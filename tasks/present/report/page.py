@@ -65,10 +65,11 @@ def _content(db: Connection, asked: Sequence[str]) -> dict[str, Any]:
         raise StorageError("The database holds no night yet. `regimewatch run` stores one.")
     run_id, as_of = run["run_id"], run["as_of"]
     changes, incidents = stored.recent_changes(db, as_of - RECENT), incidents_of(db, as_of)
-    changes = without_echoes(changes, incidents)
+    changes = without_echoes(changes, incidents, "watch")
     watches = overview.ranked(stored.active_watches(db, run_id), changes, incidents, as_of)
     sources, problems = stored.sources_of(db, run_id), problems_of(db, run_id)
-    sections = news.sections(as_of, changes, problems, sources, watches, {i.id for i in incidents})
+    untold = without_echoes(changes, incidents, "site")
+    sections = news.sections(as_of, untold, problems, sources, watches, {i.id for i in incidents})
 
     current = leading(incident for incident in incidents if incident.is_current)
     still = [incident for incident in current if incident.is_open and not incident.is_known]

@@ -39,8 +39,14 @@ def segment_of(change: Row) -> dict[str, str] | None:
 
 def subject_of(change: Row) -> Subject:
     """The database names no ratio's second metric, so a ratio goes by its watch."""
-    columns = [] if model_named(change["model"]).is_ratio else [change["metric"] or "value"]
-    return named(tracked(change), columns, segment_of(change))
+    if model_named(change["model"]).is_ratio:
+        return named(tracked(change), [], segment_of(change))
+    return counted(change)
+
+
+def counted(change: Row) -> Subject:
+    """What a loss is of. For a ratio, that is its successes."""
+    return named(tracked(change), [change["metric"] or "value"], segment_of(change))
 
 
 def beginning(subject: Subject, c: Tracked) -> Told:

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from regimewatch.tasks.present import links
+from regimewatch.tasks.present.report import page as report_page
 from tests.support.nights import Project, visits
 from tests.tasks.present.conftest import HOSTILE
 
@@ -147,6 +148,13 @@ def test_the_keyboard_reaches_a_chart_and_its_values_and_comes_back(visit, crowd
     expect(link).to_be_focused()
     expect(link).to_be_in_viewport()
     assert names(page) == ["site/page 59"]
+
+
+def test_a_watch_past_the_limit_says_how_to_get_its_chart(visit, crowded, tmp_path, monkeypatch):
+    monkeypatch.setattr(report_page, "MOST_CHARTS", 5)
+    report_page.write_report(crowded.database, tmp_path / "small.html")
+    page = visit(tmp_path / "small.html", links.to_watch("site/page 9"))
+    expect(page.locator("#view")).to_contain_text("regimewatch report --watch")
 
 
 def test_print_has_every_row(visit, crowded):

@@ -9,11 +9,13 @@ from html import unescape
 import pandas as pd
 import pytest
 
+from regimewatch.storage.connection import connect
 from regimewatch.storage.database import locked
 from regimewatch.storage.errors import StorageError
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.present.report import page as report
 from regimewatch.tasks.present.report.page import write_report
+from tests.support.docs import ROOT
 from tests.support.nights import BLOG, Project, visits
 
 
@@ -127,6 +129,32 @@ def test_the_table_has_probabilities_and_last_dates_and_the_sources_are_listed(e
     assert page.rows["<script>"]["last"][0] == "9 Apr 2024"
     sources = text(page.html.partition('id="sources"')[2].partition("</section>")[0])
     assert "<script> stale 9 Apr 2024" in sources and "broken failed" in sources
+
+
+@pytest.mark.parametrize(("days", "states"), [(1, "new down"), (15, "new down provisional")])
+def test_an_incident_is_not_also_provisional(after, days, states):
+    page = after(f"""
+        INSERT INTO changepoints SELECT * REPLACE (
+            'other' AS changepoint_id, NULL AS incident_id, 'provisional' AS status,
+            date + {days} AS date
+        ) FROM changepoints WHERE watch = 'blog'
+    """)
+    assert page.states["blog"] == states
+
+
+def test_a_page_whose_values_end_early_is_missing(after):
+    page = after("UPDATE outcomes SET last_date = '2024-08-01' WHERE watch = 'site//quiet'")
+    assert page.states["site//quiet"] == "missing"
+    assert page.rows["site//quiet"]["last"][0] == "1 Aug 2024"
+
+
+def test_a_database_of_the_first_release_has_a_report_before_its_next_night(tmp_path):
+    with connect(tmp_path / "old.duckdb") as db:
+        db.execute((ROOT / "tests/storage/lived_in.sql").read_text(encoding="utf-8"))
+    write_report(tmp_path / "old.duckdb", tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert page.rows.keys() == page.details.keys()
+    assert any(own["chart"] for own in page.details.values())
 
 
 def test_a_failed_watch_shows_its_earlier_fit_as_such(after):

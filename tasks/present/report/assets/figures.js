@@ -41,7 +41,7 @@ function valuePanel(data, { name, values, ceiling, log }, level, [from, to]) {
   return {
     title: `<b>${data.x ? plain(name) : "Observed"}</b>${fitted}${clipped ? ", spikes cut off" : ""}${log ? ", log scale" : ""}`,
     weight: data.x ? 2 : 3.4,
-    axis: { range: seen.length ? range : undefined, type: log ? "log" : "linear", separatethousands: true },
+    axis: { range: seen.length ? range : undefined, type: log ? "log" : "linear", nticks: log ? 3 : 6, separatethousands: true },
     traces,
   };
 }
@@ -54,7 +54,7 @@ function estimatePanel(data, [from, to], pixels) {
     const [left, right] = [regime.start > from ? regime.start : from, end < to ? end : to];
     if (right <= left) return [];
     const middle = new Date((Date.parse(left) + Date.parse(right)) / 2).toISOString();
-    const text = pixels(right) - pixels(left) > 36 ? regime.label : "";
+    const text = pixels(right) - pixels(left) > 8 * regime.label.length ? regime.label : "";
     const sign = regime.estimate < 0 ? "orange" : "blue";
     return [
       line([regime.start, end], [regime.estimate, regime.estimate], sign, 2.5, null, {
@@ -69,11 +69,18 @@ function estimatePanel(data, [from, to], pixels) {
         : label(middle, Math.min(0, regime.low), text, "bottom center"),
     ];
   });
-  const bounds = data.bounded ? { range: [-1.05, 1.05], tickvals: [-1, 0, 1] } : {};
+  // With room for the labels, on whichever side of zero they stand.
+  const behind = (data.behind ?? []).filter((_, i) => data.dates[i] >= from && data.dates[i] <= to);
+  const shown = data.regimes.filter((regime, i) => regime.start <= to && !(data.regimes[i + 1]?.start <= from));
+  const values = [0, ...behind, ...shown.flatMap(({ low, high }) => [low, high])];
+  const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const room = (sign) => (shown.some(({ estimate }) => sign * estimate > 0) ? 0.3 : 0.06) * (high - low || 1);
+  const range = [Math.min(1.06 * low, -room(1)), Math.max(1.06 * high, room(-1))];
+  const bounds = data.bounded ? { range: [-1.05, 1.05], tickvals: [-1, 0, 1] } : { range, nticks: 4 };
   const axis = { zeroline: true, zerolinecolor: colour("data"), ...bounds };
-  if (data.rolling) traces.unshift(line(data.dates, data.rolling, "data", 1));
-  const behind = data.rolling ? `, and over ${data.window} observations` : "";
-  return { title: `<b>${plain(data.estimate)}</b> in each regime`, more: behind, weight: 2, axis, traces };
+  if (data.behind) traces.unshift(line(data.dates, data.behind, "data", 1));
+  const more = data.behind ? `, and ${data.window > 1 ? `over ${data.window} observations` : "on each date"}` : "";
+  return { title: `<b>${plain(data.estimate)}</b> in each regime`, more, weight: 2, axis, traces };
 }
 
 // The probability on each date, and each change's interval under its overall probability.
