@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
-from scipy.signal import lfilter
 
 from regimewatch.models.job import Floats
 
@@ -51,6 +50,8 @@ def levels_of(values: Floats, shape: Floats, per_day: float) -> Levels:
     floor = unit / (28 * per_day * typical + _TINY)
 
     def level(half_life: float) -> Floats:
+        from scipy.signal import lfilter  # slow to import, and most fits never need a cost
+
         decay = [1, -(0.5 ** (1 / (half_life * per_day)))]
         seen, exposed = (lfilter([0, 1], decay, each) for each in (so_far, exposure))
         return np.asarray(np.log(seen / (exposed + _TINY**2) + floor))

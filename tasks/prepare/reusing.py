@@ -13,7 +13,7 @@ from regimewatch.models.job import Job
 from regimewatch.models.runtime.programs import source_digest
 from regimewatch.storage import kept_fits
 from regimewatch.tasks.prepare import packing
-from regimewatch.tasks.prepare.batches import Fitted, listed
+from regimewatch.tasks.prepare.batches import Batch, Fitted, listed
 from regimewatch.tasks.settings.running import Fitting
 
 MOST_KEPT = 2_000_000  # observations, of 24 bytes each
@@ -22,7 +22,7 @@ _LIBRARIES = ("jax", "numpyro", "numpy", "scipy", "holidays")
 
 def fit_changed(
     jobs: Sequence[Job],
-    fit: Callable[[list[Job], Fitting], Fitted],
+    fit: Callable[[Batch, Fitting], Fitted],
     settings: Fitting,
     database: Path,
     *,
@@ -34,9 +34,8 @@ def fit_changed(
     kept = _kept(database, identity)
     known = {number: kept[key] for number, key in keys.items() if key in kept}
     owed = [number for number in range(len(jobs)) if number not in known]
-    fitted = (
-        fit([jobs[number] for number in owed], settings) if owed or not jobs else Fitted([], "")
-    )
+    batch = Batch([jobs[number] for number in owed], settings.require_gpu)
+    fitted = fit(batch, settings) if owed or not jobs else Fitted([], "")
 
     results: dict[int, Fit | FitError] = dict(zip(owed, fitted.results, strict=True))
     tonight = {keys[number]: own for number, own in known.items()}

@@ -5,7 +5,7 @@ import pytest
 from regimewatch.flows import placement
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
-from regimewatch.tasks.prepare.batches import PlacementError, fit_packed
+from regimewatch.tasks.prepare.batches import Batch, PlacementError, fit_packed
 from regimewatch.tasks.prepare.jobs import prepare
 from regimewatch.tasks.settings.running import Fitting
 from tests.support.nights import visits
@@ -23,7 +23,7 @@ def test_only_failed_batches_are_sent_again_and_the_order_is_kept(monkeypatch, r
 
     monkeypatch.setitem(placement._ELSEWHERE, "dask", (send, 2))
     settings = Fitting(placement="dask", scheduler="unused", retries=retries, fallback="none")
-    results = placement.fit_jobs(jobs, settings).results
+    results = placement.place(Batch(jobs), settings).results
     found = [str(r) if isinstance(r, FitError) else r.boundaries[0].at for r in results]
     if retries:
         assert (sent, found) == ([3, 1], starts)

@@ -39,7 +39,7 @@ def project(tmp_path, fitted):
 
 
 def night_of(jobs, folder):
-    return reusing.fit_changed(jobs, placement.fit_jobs, Fitting(), folder / "db", keep=True)
+    return reusing.fit_changed(jobs, placement.place, Fitting(), folder / "db", keep=True)
 
 
 def test_an_unchanged_watch_is_stored_as_it_was_without_a_fit(project, fitted):
