@@ -16,7 +16,7 @@ import numpy as np
 
 from regimewatch.models.causes.explaining import Cause, explain
 from regimewatch.models.errors import FitError
-from regimewatch.models.job import Floats
+from regimewatch.models.job import Floats, Ints
 from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.events import STRAGGLERS, Event, Site, Where
 from regimewatch.tasks.incidents.rule import Rule
@@ -43,7 +43,7 @@ class SplitSite(Site):
     def __init__(
         self,
         rules: Mapping[str, Rule],
-        known: Iterable[Tracked],
+        known: Sequence[Tracked],
         as_of: Date,
         split: Split,
         causes: dict[str, Sequence[Cause]],
@@ -51,8 +51,10 @@ class SplitSite(Site):
         super().__init__(rules, known, as_of)
         self.split, self.causes = split, causes
         self._footprints: dict[str, Footprint] = {}
-        self._weights = cache(split.weights)
-        self._insides: dict[str, Floats] = {}
+        self._usual = cache(split.usual)
+        self._whole = cache(lambda date: float(self._usual(date).sum()) + 1e-9)
+        self._anchor = cache(self._find_anchor)
+        self._covered = {(m.event_id, m.watch): m.covered_through for m in known}
 
     def announcements(self, recent: Iterable[Tracked]) -> Iterator[Event]:
         sure, unsure = self._sorted(recent)
@@ -61,16 +63,18 @@ class SplitSite(Site):
             if event_id := next((e for e in self.events if self._accounts_for(e, change)), None):
                 self._join(event_id, [change], confirm=True)
         for change in sure:
-            waiting = [other for other in sure if other.event_id is None]
-            if change.event_id is None and self._is_worth_telling(change, waiting):
-                yield self._tell(change, waiting, [c for c in unsure if c.event_id is None])
+            if change.event_id is None and self._is_worth_telling(change, sure):
+                waiting = ([c for c in some if c.event_id is None] for some in (sure, unsure))
+                yield self._tell(change, *waiting)
 
     def recoveries(self, ended: Sequence[Tracked], eased: Sequence[Tracked]) -> Iterator[Event]:
         over = {change.changepoint_id for change in ended}
         for event_id, members in sorted(self.events.items()):
             anchor = self._anchor(event_id)
             # Its end may be told only as that of a fall which it deepened.
-            ends = event_id in over or (anchor.incident_id in over and anchor.recovered_on)
+            ends = anchor.recovered_on == self.as_of and not over.isdisjoint(
+                (event_id, anchor.incident_id)
+            )
             if not (ends or anchor in eased) or anchor.followed_up_on or anchor.acknowledged_at:
                 continue
             back = [m for m in members if m.announced_on and (m.recovered_on or m is anchor)]
@@ -100,6 +104,8 @@ class SplitSite(Site):
         where = self._explained(first, [*sure, *unsure])
         footprint = self._footprint(first, where.causes)
         group = [c for c in sure if c is first or self._fits(c, first, footprint)]
+        largest = max(map(self._loss, group))
+        major = [change for change in group if self._loss(change) >= largest / 2]
         # The total's first days may show the event plainly, and yet not pass the bar alone.
         group += [
             change
@@ -108,8 +114,6 @@ class SplitSite(Site):
             if change.direction == first.direction and self._began_together(change, first)
             if change.level_before > first.level_before and self._fits(change, first, footprint)
         ]
-        largest = max(map(self._loss, group))
-        major = [c for c in group if self._loss(c) >= largest / 2 and c in sure] or [first]
         anchor = max(major, key=lambda change: (change.kind == "outage", abs(_log(change.size))))
         if where.everywhere:
             anchor = major[0]
@@ -148,8 +152,7 @@ class SplitSite(Site):
         if change.direction != anchor.direction:
             return self._undoes(change, anchor, self._footprints[event_id])
         # A watch's second step belongs only if the announcement already took it in.
-        covered = (m.covered_through for m in self.events[event_id] if m.watch == change.watch)
-        if any(change.date > through for through in covered):
+        if change.date > (self._covered.get((event_id, change.watch)) or change.date):
             return False
         return self._fits(change, anchor, self._footprints[event_id])
 
@@ -190,17 +193,18 @@ class SplitSite(Site):
         )
 
     def _footprint(self, anchor: Tracked, causes: Sequence[Cause]) -> Footprint:
-        weights = self._weights(anchor.date)
-        factors = np.where(self._inside(anchor), 1 + anchor.size, 1.0)
-        if causes and all(cause.effect != "mix" for cause in causes):
-            factors = np.ones(len(weights))
+        weights = self._usual(anchor.date)
+        factors = np.ones(len(weights))
+        if not causes or any(cause.effect == "mix" for cause in causes):
+            factors[self._leaves(anchor)] = 1 + anchor.size
+        else:
             for cause in reversed(causes):
                 factors[self.split.inside(cause.segment)] = cause.after / max(cause.before, 1e-9)
         return weights + 1e-9, factors
 
     def _explained_share(self, change: Tracked, footprint: Footprint) -> float:
-        weights = footprint[0] * self._inside(change)
-        predicted = weights @ footprint[1] / weights.sum() if weights.any() else 1
+        weights, factors = (each[self._leaves(change)] for each in footprint)
+        predicted = weights @ factors / weights.sum() if len(weights) else 1
         return _log(predicted - 1) / (_log(change.size) or math.inf)
 
     def _is_worth_telling(self, change: Tracked, sure: Sequence[Tracked]) -> bool:
@@ -208,9 +212,11 @@ class SplitSite(Site):
         rule = self.rules[change.watch]
         if not rule.watch.segment:
             return True
-        share = float(self._weights(change.date) @ self._inside(change))
+        share = float(self._usual(change.date)[self._leaves(change)].sum()) / self._whole(
+            change.date
+        )
         part, amount = _MATERIAL_OUTAGE if change.kind == "outage" else _MATERIAL
-        if self._loss(change) < min(part * self.split.usual(change.date).sum(), amount):
+        if self._loss(change) < min(part * self._whole(change.date), amount):
             return False
         if share < MINOR and not rule.is_lasting(change):
             return False
@@ -218,17 +224,16 @@ class SplitSite(Site):
         if rule.confirms(change, rule.last, pages=rivals):
             return True
         # Parts that overlap prove nothing about each other.
-        alike = [
-            c for c in sure if c.direction == change.direction and self._began_together(c, change)
-        ]
-        apart = [c for c in alike if not self._inside(c) @ self._inside(change)]
-        return len(apart) >= self.quorum
+        inside = self.split.inside(rule.watch.segment)
+        alike = (c for c in sure if c.event_id is None and c.direction == change.direction)
+        apart = (c for c in alike if not inside[self._leaves(c)].any())
+        return sum(self._began_together(other, change) for other in apart) >= self.quorum
 
     def _event(self, kind: Any, lead: Tracked, members: Sequence[Tracked], where: Where) -> Event:
         changes = [lead, *(member for member in members if member is not lead)]
         return Event(kind, changes, len(self.rules), where=where)
 
-    def _anchor(self, event_id: str) -> Tracked:
+    def _find_anchor(self, event_id: str) -> Tracked:
         members = self.events[event_id]
         return next((m for m in members if m.changepoint_id == event_id), members[0])
 
@@ -251,11 +256,8 @@ class SplitSite(Site):
             return change.level_after
         return self._volume(change) * abs(change.size)
 
-    def _inside(self, change: Tracked) -> Floats:
-        if change.watch not in self._insides:
-            segment = self.rules[change.watch].watch.segment or {}
-            self._insides[change.watch] = self.split.inside(segment).astype(float)
-        return self._insides[change.watch]
+    def _leaves(self, change: Tracked) -> Ints:
+        return self.split.parts[self.rules[change.watch].watch.series].leaves
 
 
 def _log(size: float) -> float:

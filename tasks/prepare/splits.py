@@ -32,6 +32,7 @@ class Part(NamedTuple):
 
     segment: Segment
     values: pd.Series
+    leaves: Ints
 
 
 def are_parts(source: Observed) -> bool:
@@ -39,6 +40,8 @@ def are_parts(source: Observed) -> bool:
     if not source.dimensions or words.is_rate(source.metric):
         return False
     labels = [name.partition("/")[2] for name in list(source.series)[:1000]]
+    if not any(labels):
+        return False
     mixed = (words.may_overlap(n) or words.mixes_measures(n, labels) for n in source.dimensions)
     return not any(mixed) and all(each.to_numpy().min() >= 0 for each in source.series.values())
 
@@ -68,15 +71,19 @@ class Split:
     def parts(self) -> dict[str, Part]:
         """What the source states comes first. Users are never summed: some would count twice."""
         dimensions, named, parts = self.source.dimensions, [], {}
+        places = dict(zip(self._leaves, np.arange(len(self._leaves))[:, None], strict=True))
         as_stored = self._leaves if len(dimensions) == 1 or not self.adds_up else {}
         for series, segment in {**self._stated, **as_stored}.items():
             if len(segment) < 2 or not self.adds_up:
                 named += [segment] * (series in self._stated)
-                parts[series] = Part(segment, self.source.series[series])
-        for segment, values in self._sums() if self.adds_up and self._leaves else ():
+                leaves = (
+                    places[series] if series in places else np.flatnonzero(self.inside(segment))
+                )
+                parts[series] = Part(segment, self.source.series[series], leaves)
+        for segment, values, leaves in self._sums() if self.adds_up and self._leaves else ():
             if segment not in named:
                 name = f"{self.name}/{part_name(segment, dimensions)}" if segment else self.name
-                parts.setdefault(name, Part(segment, values.rename(name)))
+                parts.setdefault(name, Part(segment, values.rename(name), leaves))
         return parts
 
     def table(self, at: Any, trials: "Split | None" = None, *, lately: bool = False) -> Table:
@@ -110,10 +117,6 @@ class Split:
         end = max(self._values.index.searchsorted(before), 1)
         return np.asarray(self._values.to_numpy()[max(end - _RECENT, 0) : end].mean(axis=0))
 
-    def weights(self, before: Any) -> Floats:
-        """The same, as shares of the whole."""
-        return np.asarray((usual := self.usual(before)) / max(usual.sum(), 1e-12))
-
     @cached_property
     def dimensions(self) -> list[Dimension]:
         labels = pd.DataFrame(list(self._leaves.values()), columns=list(self.source.dimensions))
@@ -134,7 +137,7 @@ class Split:
             values.T, dates, [n.removeprefix(self.name) for n in self._leaves], copy=False
         )
 
-    def _sums(self) -> Iterator[tuple[Segment, pd.Series]]:
+    def _sums(self) -> Iterator[Part]:
         """The total, each value of several dimensions, and each section of several paths."""
         dates, values = self._values.index, self._values.to_numpy().T
         ends, earlier = self._ends(), self.usual(dates[max(len(dates) - _LATEST, 0)])
@@ -145,8 +148,8 @@ class Split:
             end = lacking.searchsorted(_LATE_SHARE * earlier[leaves].sum(), "right")
             return pd.Series(values[leaves].sum(axis=0), dates).iloc[: min(end, ends[leaves].max())]
 
-        if len(values) > 1:
-            yield {}, summed(slice(None))
+        if len(values) > 1 or len(self.dimensions) > 1:
+            yield Part({}, summed(slice(None)), np.arange(len(values)))
         for dimension in self.dimensions:
             seen = set()  # a section may hold no more than one page or narrower section does
             for level in levels_of(dimension):
@@ -156,7 +159,8 @@ class Split:
                         continue
                     seen.add(key)
                     if len(leaves) < len(values) and not is_stored:
-                        yield {str(level.name): level.values[code]}, _from_its_start(summed(leaves))
+                        segment = {str(level.name): level.values[code]}
+                        yield Part(segment, _from_its_start(summed(leaves)), leaves)
 
     def _ends(self) -> Ints:
         """Where each leaf's values end, if the latest exports do not list it; else the end."""

@@ -117,7 +117,7 @@ def _parts(
     whole = replace(whole, metrics=tuple(observed[each].metric for each in (own, *others)))
     if _sums_mean_something(settings, source):
         trials = split(others[0]) if others and observed[others[0]].dimensions else None
-        for series, (segment, _) in split(own).parts.items():
+        for series, (segment, *_) in split(own).parts.items():
             part: dict[str, Any] = {
                 "name": name + series.removeprefix(own),
                 "site": name,

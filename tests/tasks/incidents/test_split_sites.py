@@ -102,6 +102,36 @@ def test_a_segment_that_the_total_hides_still_alerts(tmp_path):
     assert [text[:45] for text in falls] == ["Sessions on shop from the channel Direct fell"]
 
 
+def weekly(rows):
+    weeks = pd.Grouper(freq="W-MON", label="left", closed="left")
+    return rows.groupby([weeks, "channel", "device", "page"]).sum().reset_index([1, 2, 3])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("settings", "edit", "words"),
+    [
+        (SHOP, weekly, " a week"),
+        (SHOP + 'model = "poisson"\nmin_size = 0.3', weekly, "mobile"),
+        (SHOP + 'direction = "down"\nmin_size = 0.6', lambda rows: rows, "the device mobile"),
+        (
+            SHOP.replace('"sessions"', '"revenue"'),
+            lambda rows: rows.assign(revenue=rows["sessions"] * 1.99),
+            "Revenue on shop fell",
+        ),
+        (
+            SHOP,
+            lambda rows: rows.query("channel == 'Direct' and device == 'mobile' and page == '/'"),
+            "Sessions on shop fell",
+        ),
+    ],
+)
+def test_other_kinds_of_split_send_one_message_too(tmp_path, settings, edit, words):
+    mishaps = [Mishap({"device": "mobile"}, 140, None, 0.3)]
+    messages = told(project_of(tmp_path, mishaps, settings, edit=edit), 190)
+    assert len(messages) == 1 and words in messages[0]
+
+
 def test_users_are_never_summed(tmp_path):
     settings = SHOP.replace(BY, '"page"').replace('"sessions"', '"Active users"')
 
