@@ -16,9 +16,9 @@ def last_raised(db: Connection, kind: str) -> date | None:
 
 
 def weeks(db: Connection) -> list[Row]:
-    """The sum of each watch's last seven days, of the week before, and of the week a year ago.
+    """The mean of each watch's last seven days, of the week before, and of the week a year ago.
 
-    An earlier week is summed over the same weekdays, and is null unless it has them all. Left out
+    An earlier week is taken over the same weekdays, and is null unless it has them all. Left out
     are monthly and slower series, and a page whose values end before those of its site.
     """
     return rows(
@@ -30,15 +30,15 @@ def weeks(db: Connection) -> list[Row]:
                 AND last_date - first_date < 20 * (observations - 1)
             QUALIFY last_date = max(last_date) OVER (PARTITION BY site)
         )
-        SELECT fitted.*, count(*) AS observations, sum(now.value) AS total,
-            if(count(before.value) = count(*), sum(before.value), NULL) AS before,
-            if(count(year_ago.value) = count(*), sum(year_ago.value), NULL) AS year_ago
+        SELECT fitted.*, count(*) AS observations, avg(now.value) AS mean,
+            if(count(before.value) = count(*), avg(before.value), NULL) AS before,
+            if(count(year_ago.value) = count(*), avg(year_ago.value), NULL) AS year_ago
         FROM fitted
         JOIN change_probability AS now ON now.watch = fitted.watch AND now.date > last_date - 7
         LEFT JOIN change_probability AS before
             ON before.watch = now.watch AND before.date = now.date - 7
         LEFT JOIN change_probability AS year_ago
             ON year_ago.watch = now.watch AND year_ago.date = now.date - 364
-        GROUP BY ALL ORDER BY total DESC, fitted.watch
+        GROUP BY ALL ORDER BY mean DESC, fitted.watch
         """,
     )

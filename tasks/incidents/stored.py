@@ -30,9 +30,7 @@ def stored_state(db: Connection, as_of: Date) -> Iterator[State]:
         state.changes.setdefault(change.watch, []).append(copy(change))
     for row in changepoints.read_baselines(db):
         state.seen[row["watch"]] = Seen(**_fields(Seen, row))
-    for row in causes.read(db):
-        event, cause = row["event_id"], Cause(*(row[name] for name in Cause._fields))
-        state.causes[event] = [*state.causes.get(event, ()), cause]
+    state.causes.update(stored_causes(db))
     explained = set(state.causes)
     yield state
     new = [event for event in state.causes if event not in explained]
@@ -47,6 +45,14 @@ def stored_state(db: Connection, as_of: Date) -> Iterator[State]:
     changepoints.write_expected(db, state.expected)
     changepoints.write_baselines(db, [{"watch": w, **vars(s)} for w, s in state.seen.items()])
     outbox.write_troubles(db, state.troubles)
+
+
+def stored_causes(db: Connection) -> dict[str, list[Cause]]:
+    """Each event's causes, best first."""
+    found: dict[str, list[Cause]] = {}
+    for row in causes.read(db):
+        found.setdefault(row["event_id"], []).append(Cause(**{f: row[f] for f in Cause._fields}))
+    return found
 
 
 def _fields(record: type, row: Row) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from datetime import date as Date
 from statistics import median_low
 from typing import NamedTuple
 
-from regimewatch.models.aspects import Move
 from regimewatch.models.regimes import model_named
 from regimewatch.storage.calendar import Occasion
 from regimewatch.tasks.incidents.events import Event
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.state import Tracked, identifier
 from regimewatch.tasks.present import incidents, wording
+from regimewatch.tasks.present.changes import headline_of, sentence_of
 from regimewatch.tasks.present.coinciding import coinciding
 from regimewatch.tasks.present.costs import loss_words
 from regimewatch.tasks.present.segments import cause_words, segment_words, traced_words
@@ -112,7 +112,7 @@ def _event(event: Event, as_of: Date, calendar: Sequence[Occasion]) -> _News:
         summary = incidents.return_sentence(subject.name, first, event.earlier, subject.unit)
         details = [_lay_in(event), _cost(first, subject)]
     else:
-        title, summary = _headline(subject, first), _sentence(subject, first)
+        title, summary = headline_of(subject, first), sentence_of(subject, first)
         remarks = incidents.remarks(first, event.earlier) if first.incident_id else _means(first)
         details = [_where(event), _cost(first, subject), *remarks]
     if event.left:
@@ -139,9 +139,9 @@ def _of_pages(
         summary = f"{title} from {incidents.name(first)}."
         lines = [incidents.return_sentence(own[c.watch].name, c) for c in shown]
     else:
-        title = _headline(subject, sorted(changes, key=_ratio)[len(changes) // 2])
+        title = headline_of(subject, sorted(changes, key=_ratio)[len(changes) // 2])
         summary = f"{title} around {date}, taking the typical page."
-        lines = [_sentence(own[c.watch], c) for c in shown]
+        lines = [sentence_of(own[c.watch], c) for c in shown]
     return title, summary, _listed(lines, len(changes))
 
 
@@ -226,35 +226,3 @@ def _means(c: Tracked) -> list[str]:
 
 def _ratio(change: Tracked) -> float:
     return change.level_after / (change.level_before or 1)
-
-
-def _move(c: Tracked) -> Move | None:
-    return c.move and c.move._replace(regressor=c.regressor and inert(c.regressor))
-
-
-def _headline(subject: Subject, change: Tracked) -> str:
-    if change.kind != "change":
-        return incidents.headline(subject.name, change)
-    levels = change.level_before, change.level_after
-    return wording.headline(_placed(subject, change), change.model, *levels, _move(change))
-
-
-def _sentence(subject: Subject, c: Tracked) -> str:
-    if c.kind != "change":
-        return subject.agreed(incidents.sentence(subject.name, c, subject.unit))
-    levels, dates = (c.level_before, c.level_after), (c.date, c.earliest, c.latest)
-    return wording.sentence(
-        _placed(subject, c),
-        c.model,
-        *levels,
-        *dates,
-        c.probability,
-        _move(c),
-        c.period,
-        subject.unit,
-    )
-
-
-def _placed(subject: Subject, change: Tracked) -> str:
-    """Only a change of level opens its sentence with the subject."""
-    return subject.name if change.aspect in (None, "level") else subject.inside

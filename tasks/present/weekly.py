@@ -60,26 +60,26 @@ def _movers(weeks: Sequence[Row]) -> list[Row]:
         week
         for week in weeks
         if week["watch"] != week["site"] and week["before"] is not None
-        if abs(week["total"] - week["before"]) > _MOVED * week["before"]
+        if abs(week["mean"] - week["before"]) > _MOVED * week["before"]
     ]
-    return sorted(moved, key=lambda week: -abs(week["total"] - week["before"]))[:_LINES]
+    return sorted(moved, key=lambda week: -abs(week["mean"] - week["before"]))[:_LINES]
 
 
 def _week(week: Row) -> str:
-    total, earlier = week["total"], {"before": "the week before", "year_ago": "a year earlier"}
-    figures = [_against(total, week[key], name) for key, name in earlier.items()]
-    gaps = f" ({count(week['observations'], 'day')})" if 1 < week["observations"] < 7 else ""
-    own = f"{week['watch']}: {number(total)} in the week to {day(week['last_date'])}{gaps}"
+    mean, earlier = week["mean"], {"before": "the week before", "year_ago": "a year earlier"}
+    figures = [_against(mean, week[key], name) for key, name in earlier.items()]
+    each = " a day" if week["observations"] > 1 else ""
+    own = f"{week['watch']}: {number(mean)}{each} in the week to {day(week['last_date'])}"
     return ", ".join([own, *filter(None, figures)]) + "."
 
 
-def _against(total: float, earlier: float | None, name: str) -> str:
+def _against(mean: float, earlier: float | None, name: str) -> str:
     if earlier is None:
         return ""
-    if earlier <= 0 or total < 0:
+    if earlier <= 0 or mean < 0:
         return f"against {number(earlier)} {name}"
-    size = percent(earlier, total)
-    way = "up" if total > earlier else "down"
+    size = percent(earlier, mean)
+    way = "up" if mean > earlier else "down"
     return f"level with {name}" if size == "0%" else f"{way} {size} on {name}"
 
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from regimewatch.models.causes.explaining import Cause
 from regimewatch.models.incidents.course import YEAR
-from regimewatch.storage import calendar, causes
+from regimewatch.storage import calendar
 from regimewatch.storage import report as stored
 from regimewatch.storage.database import Connection
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.incidents.state import Tracked
+from regimewatch.tasks.incidents.stored import stored_causes
 from regimewatch.tasks.present import incidents as words
 from regimewatch.tasks.present import links
 from regimewatch.tasks.present.coinciding import coinciding
@@ -234,12 +235,10 @@ def incidents_of(db: Connection, as_of: date) -> list[Incident]:
     """Open ones first, and then by the largest loss."""
     days = dict(iter(stored.expected_of(db).groupby("incident_id")))
     parts = stored.incident_parts(db, YEAR)
-    occasions, traced = calendar.read(db), defaultdict(list)
-    for row in causes.read(db):
-        traced[row["event_id"]].append(Cause(*(row[name] for name in Cause._fields)))
+    occasions, traced = calendar.read(db), stored_causes(db)
     found = {
         part["incident_id"]: Incident(
-            part, as_of, days.get(part["incident_id"]), traced[part["event_id"]], occasions
+            part, as_of, days.get(part["incident_id"]), traced.get(part["event_id"], ()), occasions
         )
         for part in parts
         if part["incident_id"] == part["changepoint_id"]

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from regimewatch.models.regimes import model_named
 from regimewatch.storage.tables import Row
+from regimewatch.tasks.incidents.split_sites import NEARLY_ALL
 from regimewatch.tasks.incidents.state import Tracked
 from regimewatch.tasks.present import incidents, wording
+from regimewatch.tasks.present.changes import headline_of, sentence_of
 from regimewatch.tasks.present.subjects import Subject, named
 
-_NEARLY_ALL = 0.7  # of the largest loss, with which a total speaks for its parts
 _FIELDS = [field.name for field in fields(Tracked)]
 
 
@@ -51,13 +52,7 @@ def counted(change: Row) -> Subject:
 
 def beginning(subject: Subject, c: Tracked) -> Told:
     """How it began."""
-    if c.kind != "change":
-        whole = incidents.sentence(subject.name, c, subject.unit)
-        return Told.of(subject, incidents.headline(subject.name, c), whole)
-    name = subject.name if c.aspect in (None, "level") else subject.inside
-    moved, dated = (name, c.model, c.level_before, c.level_after), (c.date, c.earliest, c.latest)
-    whole = wording.sentence(*moved, *dated, c.probability, c.move, c.period, subject.unit)
-    return Told.of(subject, wording.headline(*moved, c.move), whole)
+    return Told.of(subject, headline_of(subject, c), sentence_of(subject, c))
 
 
 def ending(subject: Subject, c: Tracked) -> Told:
@@ -70,7 +65,7 @@ def speaker(event: Sequence[Row]) -> Row:
     """Of the changes in one event, that with the largest loss, or a total with nearly as much."""
 
     def weight(c: Row) -> tuple[float, float]:
-        favour = 1 / _NEARLY_ALL if c["segment"] == "{}" else 1
+        favour = 1 / NEARLY_ALL if c["segment"] == "{}" else 1
         return favour * abs(c["lost"] or 0), favour * abs(c["level_after"] - c["level_before"])
 
     return max(event, key=weight)

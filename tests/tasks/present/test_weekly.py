@@ -39,23 +39,21 @@ def test_it_has_open_incidents_movers_and_the_same_week_last_year(told):
     _, blog, nights = told
     [message] = weekly(nights[1])
     week, before, year_ago = (
-        blog[:end][-7:].sum() for end in ("2025-02-03", "2025-01-27", "2024-02-05")
+        blog[:end][-7:].mean() for end in ("2025-02-03", "2025-01-27", "2024-02-05")
     )
     assert message.title == "Regimewatch's week: 1 open incident"
     assert re.search(r"• Users on blog fell \d+%, since 25 Jan 2025. About", message.text)
     assert (
-        f"• blog: {week:,} in the week to 3 Feb 2025, down {1 - week / before:.0%} on the week "
-        f"before, down {1 - week / year_ago:.0%} on a year earlier."
+        f"• blog: {week:.0f} a day in the week to 3 Feb 2025, down {1 - week / before:.0%} on "
+        f"the week before, down {1 - week / year_ago:.0%} on a year earlier."
     ) in message.text
     movers = message.text.partition("Largest movers:\n")[2].splitlines()[:-1]
-    assert [line[:20] for line in movers] == ["• site/＊a＊: 2,107 in"]
+    assert [line[:20] for line in movers] == ["• site/＊a＊: 301 a da"]
 
 
 def test_a_week_with_a_gap_is_set_against_the_same_weekdays(told):
     [message] = weekly(told[2][-1])
-    moved = re.search(
-        r"blog: .* \(6 days\), (?:(?:up|down) (\d+)% on|level with) the", message.text
-    )
+    moved = re.search(r"blog: .*, (?:(?:up|down) (\d+)% on|level with) the", message.text)
     assert int(moved[1] or 0) < 8
 
 
