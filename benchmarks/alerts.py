@@ -1,6 +1,6 @@
 """How often alerts are false and how soon true ones come, by replaying simulated and real nights.
 
-    python -m benchmarks.alerts [--quick] [--seed N] [--data FOLDER] [PART ...]
+    python -m benchmarks.alerts [--quick | --share X] [--seed N] [--data FOLDER] [PART ...]
 
 Figures use seed 3. `benchmarks.incidents` measures the same on many real series.
 """
@@ -173,10 +173,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--quick", action="store_true", help="simulate a twentieth as much")
+    parser.add_argument("--share", type=float, default=1.0, help="simulate this share as much")
     parser.add_argument("--seed", type=int, default=Trial().seed)
     parser.add_argument("--data", type=Path, default=os.environ.get("REGIMEWATCH_TEST_DATA"))
     given = parser.parse_args()
-    trial = Trial(given.seed, QUICK if given.quick else 1.0, given.data)
+    trial = Trial(given.seed, QUICK if given.quick else given.share, given.data)
     for name in given.parts or PARTS:
         for what, value, most in PARTS[name](trial):
             verdict = (
