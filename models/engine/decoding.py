@@ -12,7 +12,10 @@ from regimewatch.models.numerics.arithmetic import unchecked_log
 from regimewatch.models.numerics.windows import running_sum
 
 MOST_REGIMES = 4096
+MOST_CELLS = 2**24  # regimes times nodes, held at once while the best segmentation is sought
 QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
+
+_Path = tuple[Array, Array]  # the node reached, and the changes after it
 
 
 def _capacity(problem: Problem) -> int:
@@ -47,22 +50,42 @@ def best_changes(problem: Problem, nodes: Nodes, messages: Messages, regimes: Ar
     usual = jnp.nan_to_num(messages.forward.reaching.max(axis=0), neginf=0.0)
     table = (messages.ending + partners(problem, usual) - usual[:, None]).astype(jnp.float32)
 
+    rows = min(capacity, MOST_CELLS // count)
+
+    def row(k: Array) -> Array:
+        return k if rows == capacity else k % rows
+
     def extend(k: Array, best: Array) -> Array:
-        return best.at[k].set(jnp.max(partners(problem, best[k - 1]) + table, axis=1))
+        return best.at[row(k)].set(jnp.max(partners(problem, best[row(k - 1)]) + table, axis=1))
 
-    # Row k holds, for each node, the most evidence that k regimes ending there can have.
-    nothing = jnp.full((capacity, count), -jnp.inf, jnp.float32)
-    start = nothing.at[0].set(jnp.where(nodes.at == 0, 0.0, nothing[0]))
-    best = jax.lax.fori_loop(1, regimes, extend, start)
+    def fill(regimes: Array) -> Array:
+        """Row k holds, for each node, the most evidence that k regimes ending there can have."""
+        nothing = jnp.full((rows, count), -jnp.inf, jnp.float32)
+        start = nothing.at[0].set(jnp.where(nodes.at == 0, 0.0, nothing[0]))
+        best: Array = jax.lax.fori_loop(1, regimes, extend, start)
+        return best
 
-    def step_back(done: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
-        node, changes = state
-        k, sources = regimes - 1 - done, jnp.maximum(node - 1 - jnp.arange(band), 0)
-        node = sources[jnp.argmax(best[k, sources] + table[node, sources % band])]
-        return node, changes.at[k - 1].set(nodes.at[node])
+    def walk_back(best: Array, regimes: Array, steps: Array, end: _Path) -> _Path:
+        def step_back(done: Array, path: _Path) -> _Path:
+            node, changes = path
+            k, sources = regimes - 1 - done, jnp.maximum(node - 1 - jnp.arange(band), 0)
+            node = sources[jnp.argmax(best[row(k), sources] + table[node, sources % band])]
+            return node, changes.at[k - 1].set(nodes.at[node])
+
+        path: _Path = jax.lax.fori_loop(0, steps, step_back, end)
+        return path
+
+    if rows == capacity:
+        best, end = fill(regimes), (nodes.last, jnp.full(capacity, problem.rules.length))
+        return walk_back(best, regimes, regimes - 1, end)[1]
+
+    def stretch(number: Array, path: _Path) -> _Path:
+        """Only the last rows are kept, so earlier ones are computed again."""
+        left = regimes - number * rows
+        return walk_back(fill(left), left, jnp.minimum(left - 1, rows), path)
 
     end = nodes.last, jnp.full(capacity, problem.rules.length)
-    changes: Array = jax.lax.fori_loop(0, regimes - 1, step_back, end)[1]
+    changes: Array = jax.lax.fori_loop(0, -((1 - regimes) // rows), stretch, end)[1]
     return changes
 
 

@@ -5,12 +5,14 @@ import pytest
 
 import regimewatch as rw
 from regimewatch.models import simulate
+from regimewatch.models.engine import decoding
 from regimewatch.models.exact import batching
 from regimewatch.models.exact.batching import answer
 from regimewatch.models.exact.fits import chance_within
 from regimewatch.models.exact.queries import Query
 from regimewatch.models.options import Options
 from regimewatch.models.regimes import model_for
+from regimewatch.models.runtime import programs
 from regimewatch.tasks.prepare.jobs import prepare
 
 LENGTH = 730
@@ -52,6 +54,16 @@ def test_a_short_regime_between_distant_nodes_is_found():
     y = np.random.default_rng(0).poisson(20, 30_000)
     y[17_003:17_012] += 25
     assert rw.detect(y, model="poisson").changepoints["position"].tolist() == [17_003, 17_012]
+
+
+def test_a_segmentation_found_in_stretches_is_the_same(monkeypatch, tmp_path):
+    y = np.random.default_rng(0).poisson(np.repeat(np.resize([50, 150], 11), 11))
+    query = query_of(prepare(y, None, Options("poisson")), once=True)
+    monkeypatch.setenv("REGIMEWATCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(programs, "_loaded", {})
+    monkeypatch.setattr(decoding, "MOST_CELLS", 4 * 128)  # four rows, for eleven regimes
+    [found] = answer([query])
+    assert found.posterior.changes[:11].tolist() == list(range(11, 122, 11))
 
 
 def test_hundreds_of_changes_and_one_long_regime_are_all_found():
