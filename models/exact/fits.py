@@ -20,8 +20,7 @@ from regimewatch.models.regimes import model_for
 
 def fit_exact(jobs: Sequence[Job], once: bool = False) -> list[Fit | FitError]:
     """Fit each job by the exact engine, whatever its `method`."""
-    # A sampler would blow up a draft's rounding, and a seed must always give the same draws.
-    queries = [_queries(job, once and job.options.method != "nuts") for job in jobs]
+    queries = [_queries(job, once) for job in jobs]
     answers = answer([query for own in queries for query in own])
     return [
         alone(_assemble, job, own, [next(answers) for _ in own])

@@ -9,6 +9,7 @@ A link, named after the code and the arguments, leads to it without tracing.
 
 import ctypes
 import hashlib
+import math
 import os
 import pickle
 import platform
@@ -30,6 +31,8 @@ from regimewatch.models.runtime import compiler, device
 
 SUFFIX = ".program"
 KEPT_SECONDS = 180 * 86_400
+# A draft that has run this long, over all its uses, has cost as much as optimizing it would.
+DRAFT_MILLISECONDS = 5000
 
 T = TypeVar("T")
 _loaded: dict[tuple[Any, ...], Callable[..., Any]] = {}
@@ -45,23 +48,47 @@ def program(
 ) -> Callable[..., T]:
     """`function`, compiled for arguments like these. `name` says all else that it depends on.
 
-    With `draft`, a draft will do, unless the optimized program is at hand.
+    With `draft`, a draft will do, until the optimized program is at hand or has become worth it.
     """
     target = device.current()
     key = name, target, *((leaf.shape, leaf.dtype.str) for leaf in jax.tree.leaves(arguments))
-    wanted = [key, (*key, "draft")] if draft else [key]
+
+    def link(own: tuple[Any, ...]) -> Path:
+        return _path(own, target.device_kind, source_digest())
+
     with _locks.setdefault(key, Lock()):  # so that threads do not compile the same program
-        for own in wanted:
-            if own in _loaded:
-                return _loaded[own]
-        for own in wanted:
-            link = _path(own, target.device_kind, source_digest())
-            if stored := _load(link, target):
-                return _loaded.setdefault(own, stored)
-        with compiler.drafting(draft):
-            lowered = jax.jit(partial(function), keep_unused=True).lower(*arguments)
-        flags = compiler.USUAL | (compiler.DRAFT if draft else flags or {})
-        return _loaded.setdefault(own, _build(lowered, arguments, flags, link, target))
+        if key in _loaded:
+            return _loaded[key]
+        if stored := _load(link(key), target):
+            return _loaded.setdefault(key, stored)
+        tally = link((*key, "tally"))
+        if draft := draft and _tallied(tally) < DRAFT_MILLISECONDS:
+            key, flags = (*key, "draft"), compiler.DRAFT
+            if key not in _loaded and (stored := _load(link(key), target)):
+                _loaded[key] = stored
+        if key not in _loaded:
+            with compiler.drafting(draft):
+                lowered = jax.jit(partial(function), keep_unused=True).lower(*arguments)
+            flags = compiler.USUAL | (flags or {})
+            _loaded[key] = _build(lowered, arguments, flags, link(key), target)
+    return partial(_run_tallied, _loaded[key], tally) if draft else _loaded[key]
+
+
+def _run_tallied(draft: Callable[..., T], tally: Path, *arguments: Any) -> T:
+    """The tally has a byte for each millisecond, so that processes add to it without a lock."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    result: T = jax.block_until_ready(draft(*arguments))  # type: ignore[no-untyped-call]
+    seconds = min(time.perf_counter() - wall, time.process_time() - cpu)
+    with suppress(OSError), tally.open("ab") as file:
+        file.write(bytes(math.ceil(1000 * seconds)))
+    return result
+
+
+def _tallied(tally: Path) -> int:
+    try:
+        return tally.stat().st_size
+    except OSError:
+        return 0
 
 
 def _load(path: Path, target: jax.Device) -> Callable[..., Any] | None:
@@ -81,8 +108,10 @@ def _build(
     trees = jax.tree.structure(arguments), jax.tree.structure(lowered.out_info)
     path = _path(lowered.as_text(), trees, flags, target.device_kind)
     if (compiled := _load(path, target)) is None:
+        _release_memory()
         compiled = compiler.compile_with(lowered, flags)
         _store(compiled, path)
+        _release_memory()
     with suppress(OSError):
         link.unlink(missing_ok=True)
         link.hardlink_to(path)
@@ -98,7 +127,11 @@ def _store(compiled: Any, path: Path) -> None:
         for stored in path.parent.glob("*" + SUFFIX):  # those of other releases, mostly
             if time.time() - stored.stat().st_mtime > KEPT_SECONDS:
                 stored.unlink()
-    with suppress(AttributeError, TypeError):  # glibc would keep the compiler's 300 MB of scratch
+
+
+def _release_memory() -> None:
+    """glibc would keep the compiler's 300 MB of scratch, and the last program's tables under it."""
+    with suppress(AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
 
 

@@ -68,11 +68,17 @@ def test_a_draft_never_stands_in_for_an_optimized_program_but_gives_way_to_one(c
     assert all("draft" not in key for key in programs._loaded)
 
 
+def test_a_draft_is_optimized_once_its_uses_have_added_up(compiled, monkeypatch):
+    monkeypatch.setattr(programs, "DRAFT_MILLISECONDS", 3)  # each use counts for at least 1
+    assert [in_a_new_process(draft=True) for _ in range(6)] == [[2, 2, 2]] * 6
+    assert [compiler.DRAFT.items() <= flags.items() for flags in compiled] == [True, False]
+
+
 def test_a_flag_that_xla_has_retired_is_left_out(compiled):
     assert in_a_new_process(flags={"xla_cpu_retired": True}) == [2, 2, 2]
 
 
-def test_only_small_work_without_a_sampler_gets_drafts(monkeypatch):
+def test_only_small_one_off_work_gets_drafts(monkeypatch):
     asked = []
 
     def refuse(*_, draft, **__):
@@ -81,11 +87,10 @@ def test_only_small_work_without_a_sampler_gets_drafts(monkeypatch):
 
     monkeypatch.setattr(batching, "program", refuse)
     y = visits((60, 500), (60, 900))
-    for once, method in [(True, "exact"), (False, "exact"), (True, "nuts")]:
+    job = prepare(y, None, Options())
+    for count, once in [(1, True), (1, False), (2000, True)]:
         with pytest.raises(LookupError):
-            fit_many([prepare(y, None, Options(method=method))], once)
-    with pytest.raises(LookupError):
-        fit_many([prepare(y, None, Options())] * 400, once=True)
+            fit_many([job] * count, once)
     assert asked[0]
     assert not any(asked[1:])
 
