@@ -209,7 +209,7 @@ class Course:
         if last - first > 3 * 7:  # no holiday is that long
             return None
         if countries := self.job.options.countries:
-            return holidays_over(self.days, countries).first_within(first, last)
+            return holidays_over(self.days, countries).main_within(first, last)
         new_year = (first.astype("M8[Y]") + 1).astype("M8[D]")
         return "Christmas and the New Year" if new_year - 8 <= last else None
 

@@ -1,5 +1,6 @@
 """Public holidays, and what a series does around them each year, wherever they fall."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,10 +27,10 @@ class Holidays(NamedTuple):
         """Which of `days` are holidays."""
         return np.isin(days, self.days)
 
-    def first_within(self, first: np.datetime64, last: np.datetime64) -> str | None:
-        """The name of the first holiday from one day to another, both included."""
-        at = int(self.days.searchsorted(first))
-        return str(self.names[at]) if at < len(self.days) and self.days[at] <= last else None
+    def main_within(self, first: np.datetime64, last: np.datetime64) -> str | None:
+        """The name of the longest holiday from one day to another, both included."""
+        names = Counter(self.names[(self.days >= first) & (self.days <= last)].tolist())
+        return max(names, key=names.__getitem__, default=None)
 
 
 def holidays_over(days: Days, countries: Sequence[str]) -> Holidays:

@@ -26,6 +26,9 @@ ALTER TABLE changepoints ADD COLUMN lost_low DOUBLE;
 COMMENT ON COLUMN changepoints.lost_low IS 'The low end of the 90% interval of lost';
 ALTER TABLE changepoints ADD COLUMN lost_high DOUBLE;
 COMMENT ON COLUMN changepoints.lost_high IS 'The high end of the 90% interval of lost';
+COMMENT ON COLUMN message_alerts.kind IS 'change, outage, slide, retraction, missing, stale, failing or recovery';
+COMMENT ON COLUMN alerts.kind IS 'change, outage, slide, retraction, missing, stale, failing or recovery';
+COMMENT ON COLUMN troubles.trouble IS 'stale, failing or missing';
 
 -- One row for each incident in traffic.
 CREATE VIEW tracked_incidents AS SELECT

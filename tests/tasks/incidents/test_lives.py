@@ -192,6 +192,9 @@ def test_a_step_on_the_anniversary_of_another_is_told():
 def test_a_first_years_fall_on_a_holiday_waits_or_says_so():
     y = visits((274, 1000), (7, 500), (10, 1000))  # China's first week of October
     assert Owner(countries=["CN"]).watch(y, [274, 281], first=270) == []
+    owner, y = Owner(countries=["US"]), visits((357, 1000), (5, 500))
+    assert owner.watch(y, [357], first=355) == [("change", 360 - START)]
+    assert "coincides with a holiday: Christmas Day" in owner.heard[0].text
     owner, y = Owner(), visits((357, 1000), (4, 500))
     assert owner.kinds(y, [357], first=355) == ["change"]
     assert "coincides with a holiday: Christmas" in owner.heard[0].text
