@@ -23,19 +23,20 @@ PANELS = ("wikipedia_parks", "wikimedia_sites")
 
 
 def stored_site(data: Path, folder: Path, pages: int) -> None:
-    """One night of a site, in a folder."""
+    """Two nights of a site. Between them, every second page loses 70%."""
     panels = [pd.read_parquet(data / "panels" / f"{name}.parquet") for name in PANELS]
     real = [panel[name].dropna().to_numpy(int)[-DAYS:] for panel in panels for name in panel]
     real = [values for values in real if len(values) > 800]
     rng, dates = np.random.default_rng(0), pd.date_range(end="2025-12-31", periods=DAYS)
-    site = {
-        f"/section-{n % 20}/page-{n}": pd.Series(rng.binomial(values, 0.8), dates[-len(values) :])
-        for n in range(pages)
-        for values in [real[n % len(real)]]
-    }
+    site = {}
+    for n in range(pages):
+        values = rng.binomial(real[n % len(real)], 0.8)
+        values[-50:] = rng.binomial(values[-50:], 0.3 if n % 2 else 1)
+        site[f"/section-{n % 20}/page-{n}"] = pd.Series(values, dates[-len(values) :])
     pd.DataFrame(site).to_csv(folder / "site.csv", index_label="date")
     (folder / "regimewatch.toml").write_text(SETTINGS)
-    run_night(folder / "regimewatch.toml", dates[-1].date())
+    for night in dates[[-60, -1]]:
+        run_night(folder / "regimewatch.toml", night.date())
 
 
 def measure(folder: Path) -> None:

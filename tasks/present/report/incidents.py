@@ -250,9 +250,12 @@ def incidents_of(db: Connection, as_of: date) -> list[Incident]:
     events: dict[str, list[Incident]] = defaultdict(list)
     for incident in ranked:
         events[incident.change.event_id or incident.id].append(incident)
-    for members in events.values():
-        [first] = leading(members)
-        event = [first, *(other for other in members if other is not first)]
+    deepened = defaultdict(list)  # an event also covers the earlier incidents that it made worse
+    for incident in ranked:
+        for part in incident.deepenings:
+            deepened[part["event_id"]].append(incident)
+    for event_id, members in events.items():
+        event = list(dict.fromkeys([*leading(members), *members, *deepened[event_id]]))
         for incident in members:
             incident.event = event
     return ranked
