@@ -16,8 +16,8 @@ HISTORY, WAIT = 130, 14  # days
 
 def days_to_alert(y, x, at, directions=("down",)):
     model = "counts" if x is None else "ratio"
-    told = rw.replay(y, x, start=at, model=model).query("kind in ['change', 'outage', 'slide']")
-    told = told[told["direction"].isin(directions)]
+    told = rw.replay(y, x, start=at - pd.Timedelta(days=3), model=model)
+    told = told[told["direction"].isin(directions) & (told["raised_on"] >= at)]
     return (told["raised_on"].min() - at).days if len(told) else np.inf
 
 
