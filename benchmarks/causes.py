@@ -4,6 +4,7 @@ python -m benchmarks.causes [--data FOLDER] [--trials N] [--seed N] [--earlier]
 """
 
 import argparse
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,6 @@ import pandas as pd
 
 import regimewatch as rw
 from benchmarks import segment_trials as trials
-from benchmarks.timing import warm
 
 
 def ours(trial):
@@ -76,7 +76,8 @@ def main():
     print(f"failure ratios: F1 {scores([trials.failures(rng) for _ in count])[1]:.2f}")
     for sizes, periods in [((100, 10, 3), 334), ((1000, 5, 3), 67), ((50, 4, 10, 10, 10), 5)]:
         trial = million_rows(rng, sizes, periods)
-        print(f"{len(trial.frame):,} rows of {sizes}: {warm(ours, trial):.2f} s, {ours(trial)}")
+        started, found = time.process_time(), ours(trial)
+        print(f"{len(trial.frame):,} rows of {sizes}: {time.process_time() - started:.2f} s", found)
 
 
 if __name__ == "__main__":

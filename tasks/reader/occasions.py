@@ -16,6 +16,7 @@ from regimewatch.tasks.reader.formats.opening import read_grids
 from regimewatch.tasks.reader.options import ReadOptions
 from regimewatch.tasks.reader.table import Table, listed
 
+_TITLE_ROWS = 20
 _HEADINGS = {
     "date": ("date", "start", "start date", "day", "from"),
     "end": ("end", "end date", "until", "to"),
@@ -27,14 +28,19 @@ def read_occasions(path: Path) -> list[tuple[date, date, str]]:
     """Each event's first day, last day and name."""
     with faults_of(path.name):
         limits.check_bytes(path.stat().st_size)
-        grid = read_grids(path.read_bytes(), ReadOptions())[0]
-        filled = np.flatnonzero(grid.codes.any(axis=1))
-        if len(filled) < 2:
+        grids = read_grids(path.read_bytes(), ReadOptions())
+        if not grids or not len(filled := np.flatnonzero(grids[0].codes.any(axis=1))):
             return []
-        table = Table(grid, grid.row(filled[0]), filled[1:])
-        first, end, name = (_column(table, meaning) for meaning in _HEADINGS)
-        if first is None or name is None:
-            raise InputError(f"its first row must name date and name, not {listed(table.names)}.")
+        for start, row in enumerate(filled[:_TITLE_ROWS], start=1):
+            table = Table(grids[0], grids[0].row(row), filled[start:])
+            first, end, name = (_column(table, meaning) for meaning in _HEADINGS)
+            if first is not None and name is not None:
+                break
+        else:
+            found = listed(grids[0].row(filled[0]))
+            raise InputError(f"its headings must name date and name, and it starts with {found}.")
+        if not len(table.rows):
+            return []
         days = _days(table, first, first if end is None else end)
         if (backwards := days[-1] < days[0]).any():
             raise table.fault(int(backwards.argmax()), end or 0, "is before the event's date.")

@@ -23,7 +23,7 @@ BOTH = [(date(2025, 3, 4), date(2025, 3, 4), "4.2"), (date(2025, 3, 5), date(202
 @pytest.mark.parametrize(
     "saved",
     [
-        b"date,end,name\n2025-03-04,,4.2\n2025-03-05,2025-03-20,Sale\n",
+        b"Our releases\n\ndate,end,name\n2025-03-04,,4.2\n2025-03-05,2025-03-20,Sale\n",
         "Name;Start date;End date\r\n4.2;04/03/2025;\r\n\r\nSale;05/03/2025;20/03/2025".encode(
             "utf-16"
         ),
@@ -35,8 +35,9 @@ def test_events_are_read_as_people_save_them(tmp_path, saved):
     assert read_occasions(tmp_path / "events.csv") == BOTH
 
 
-def test_a_file_of_only_headings_has_no_events(tmp_path):
-    (tmp_path / "events.csv").write_text("date,name\n")
+@pytest.mark.parametrize("text", ["", "date,name\n"])
+def test_a_file_of_only_headings_has_no_events(tmp_path, text):
+    (tmp_path / "events.csv").write_text(text)
     assert read_occasions(tmp_path / "events.csv") == []
 
 
