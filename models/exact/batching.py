@@ -24,7 +24,7 @@ MOST_CELLS = 2**28  # series times padded length times nodes, in one launch
 SMALL_TABLE = 512  # nodes, up to which a second core is of no use to one series
 MOST_THREADS = 8  # beyond which they only wait for Python
 # Series times padded length times nodes, up to which drafts save more time than they lose.
-MOST_DRAFT_CELLS = 20_000_000
+MOST_DRAFT_CELLS = 6_000_000
 
 T = TypeVar("T")
 
