@@ -11,7 +11,7 @@ from regimewatch.storage.tables import Row
 from regimewatch.tasks.incidents.state import identifier
 from regimewatch.tasks.present.messages import Alert, Message
 from regimewatch.tasks.present.report import stored_changes as told
-from regimewatch.tasks.present.report.incidents import incidents_of, leading
+from regimewatch.tasks.present.report.ranking import incidents_of, leading
 from regimewatch.tasks.present.subjects import inert
 from regimewatch.tasks.present.wording import count, day, number, percent
 from regimewatch.tasks.reader.words import is_rate

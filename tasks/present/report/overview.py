@@ -12,8 +12,9 @@ from regimewatch.models.incidents.course import YEAR
 from regimewatch.models.regimes import model_named
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.present import links
-from regimewatch.tasks.present.report.incidents import Incident, by_watch
+from regimewatch.tasks.present.report.incidents import Incident
 from regimewatch.tasks.present.report.news import is_missing, state_of
+from regimewatch.tasks.present.report.ranking import by_watch
 from regimewatch.tasks.present.segments import label
 from regimewatch.tasks.present.summary import describes, estimate, start_of, step
 from regimewatch.tasks.present.wording import chance, day

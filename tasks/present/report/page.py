@@ -19,8 +19,9 @@ from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.present import links
 from regimewatch.tasks.present.report import news, overview
 from regimewatch.tasks.present.report.cards import Card, cards
-from regimewatch.tasks.present.report.incidents import RECENT, incidents_of, leading, without_echoes
+from regimewatch.tasks.present.report.incidents import RECENT
 from regimewatch.tasks.present.report.packing import packed, packed_json
+from regimewatch.tasks.present.report.ranking import incidents_of, leading, without_echoes
 from regimewatch.tasks.present.wording import count, day
 from regimewatch.tasks.settings.base import nearest
 
