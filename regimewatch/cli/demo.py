@@ -39,6 +39,7 @@ def demo(
     for heading, summary in zip(_HEADINGS, summaries, strict=True):
         say(f"\n{heading}")
         summary.notes.clear()  # how the files were read
+        summary.regimes = [row for row in summary.regimes if "/" not in row["watch"]]  # no parts
         print_summary(summary)
         if summary.problems:
             raise typer.Exit(1)

@@ -16,7 +16,7 @@ from regimewatch.tasks.incidents.state import Tracked, identifier
 from regimewatch.tasks.present import incidents, wording
 from regimewatch.tasks.present.changes import headline_of, sentence_of
 from regimewatch.tasks.present.coinciding import coinciding
-from regimewatch.tasks.present.costs import loss_words
+from regimewatch.tasks.present.costs import loss_words, rounded_loss
 from regimewatch.tasks.present.segments import cause_words, segment_words, traced_words
 from regimewatch.tasks.present.subjects import Subject, inert, subject_of
 
@@ -166,7 +166,8 @@ def _lay_in(event: Event) -> str:
 def _cost(c: Tracked, subject: Subject) -> str:
     if c.lost is None or c.lost_low is None or c.lost_high is None:
         return ""
-    if c.lost * c.sign > 0:  # in an erratic series the forecast may lie on the other side
+    # In an erratic series the forecast may lie on the other side, or say nothing at all.
+    if rounded_loss(c.lost, c.lost_low, c.lost_high)[0] * c.sign >= 0:
         return ""
     return f"{loss_words(c.lost, c.lost_low, c.lost_high, subject.metric, c.end_date is None)}."
 
