@@ -71,10 +71,10 @@ def eventful(tmp_path_factory):
 
 @pytest.fixture
 def report_after(eventful, tmp_path):
-    """The report of the eventful project's database, once some SQL has changed a copy of it."""
+    """The report of a project's database, once some SQL has changed a copy of it."""
 
-    def report(statement):
-        database = shutil.copy(eventful.database, tmp_path / "copy.duckdb")
+    def report(statement, project=eventful):
+        database = shutil.copy(project.database, tmp_path / "copy.duckdb")
         with writing(database) as db:
             db.execute(statement)
         write_report(database, tmp_path / "report.html")

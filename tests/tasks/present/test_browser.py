@@ -157,6 +157,40 @@ def test_a_watch_past_the_limit_says_how_to_get_its_chart(visit, crowded, tmp_pa
     expect(page.locator("#view")).to_contain_text("regimewatch report --watch")
 
 
+def test_every_state_has_its_word_and_its_chart(visit, report_after, crowded):
+    back = "confirmed_on = '2024-07-22', return_date = '2024-08-05', return_level = 900"
+    incidents = {
+        "partly recovered": f"{back}, eased_on = '2024-08-09'",
+        "recovered": f"{back}, end_date = '2024-08-04', recovered_on = '2024-08-10'",
+        "retracted": "status = 'retracted', retracted_on = '2024-08-10'",
+        "known": "acknowledged_at = now(), lost = NULL",
+        "rise": "level_after = 2000, direction = 'up', lost = -lost_low, lost_low = -lost_high",
+    }
+    others = """
+        UPDATE outcomes SET status = 'failed', message = 'No.' WHERE watch = 'site/page 1'
+            AND run_id = 2;
+        UPDATE outcomes SET last_date = '2024-08-01' WHERE watch = 'site/page 2';
+        INSERT INTO changepoints SELECT * REPLACE (
+            'a' AS changepoint_id, 'site/page 3' AS watch, 'provisional' AS status,
+            NULL AS incident_id, NULL AS event_id
+        ) FROM changepoints WHERE watch = 'site/page 50'
+    """
+    updates = (
+        f"UPDATE changepoints SET {update} WHERE watch = 'site/page {number}';"
+        for number, update in enumerate(incidents.values(), start=50)
+    )
+    path = report_after("".join(updates) + others, crowded)
+    page = visit(path)
+    ids = crowded.sql("SELECT incident_id FROM tracked_incidents ORDER BY watch")
+    views = {word: f"#incident={one}" for word, (one,) in zip(incidents, ids, strict=True)}
+    for number, word in enumerate(("steady", "failed", "missing", "provisional")):
+        views[word] = links.to_watch(f"site/page {number}")
+    for word, link in views.items():
+        page.goto(path.as_uri() + link)
+        expect(page.locator("#view h2").get_by_text(word, exact=True)).to_be_visible()
+        expect(drawn(page)).not_to_contain_text(re.compile(r"\b(None|nan|null|undefined)\b"))
+
+
 def test_print_has_every_row(visit, crowded):
     page = visit(crowded.folder / "regimes.html")
     page.locator(".brief .js-line").first.wait_for(state="attached")
