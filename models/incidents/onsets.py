@@ -58,6 +58,8 @@ def step_chance(
     if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS[sign]):
         return 0.0
     raised = max(course.distance(course.expected(at, sign, LONG_WEEKS), expected, sign), 0)
+    if raised > max(math.log(2), found.distance / 2):
+        return 0.0  # it mostly undoes a burst, or a dip, of some weeks
     return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure, raised)
 
 

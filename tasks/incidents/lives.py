@@ -204,6 +204,8 @@ class Lives:
             endings.covers(self.course, self._known(other), self._end(other), change.kind, at)
             for other in self.incidents
             if other.direction == change.direction and other.aspect != "pattern"
+            # A slide that nobody heard of does not hide a step that was only just beginning.
+            if other.kind != "slide" or other.event_id or at < self._known(other).end - 2
         )
 
     def _is_open(self, change: Tracked) -> bool:

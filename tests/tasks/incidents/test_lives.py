@@ -127,6 +127,12 @@ def test_a_burst_does_not_end_a_long_fall():
     assert Owner().kinds(series((80, 600), (6, 3000), (30, 600)), [START]) == ["change"]
 
 
+def test_the_end_of_a_long_burst_is_no_fall_even_if_its_start_was_never_seen():
+    owner, y = Owner(), series((21, 40_000), (20, 900))
+    assert owner.watch(y, [START + 21], first=START + 20) == []
+    assert not any(change.incident_id for change in owner.state.changes["blog"])
+
+
 def test_a_fall_that_is_marked_as_known_sends_no_recovery():
     owner, y = Owner(), series((10, 500), (20, 1000))
     owner.watch(y.iloc[: START + 5], [START])
@@ -166,6 +172,12 @@ def test_a_slide_is_told_again_when_it_has_halved_again():
 def test_a_first_night_announces_no_slide_or_outage_that_is_under_way_nor_their_end():
     assert Owner().watch(sliding(500, 70, then=10), first=START + 60) == []
     assert Owner().watch(series((10, 0), (10, 1000)), [START], first=START + 5) == []
+
+
+def test_a_step_that_begins_on_the_first_night_is_told_although_a_slide_is_under_way():
+    y = sliding(500, 70, then=10)
+    y.iloc[START + 60 :] //= 2
+    assert Owner().kinds(y, [START + 60], first=START + 60) == ["change"]
 
 
 def test_new_settings_keep_an_incident_open():
