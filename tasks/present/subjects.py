@@ -56,6 +56,8 @@ def named(
     if segment is None and part.startswith("/"):  # a wide table's column that is a path
         segment = {"page": part}
     metrics = list(map(_metric, columns)) if model.combine == "sum" else []
+    if metrics == [change.watch.casefold()]:  # the watch's name says it all, as in a replay
+        metrics = []
     unit = f" a {change.period}" if change.period and metrics and not model.is_ratio else ""
     if not metrics or not all(metrics) or (change.watch != change.site and segment is None):
         name = f"{change.site}, for {segment_words(segment)}," if segment else change.watch
