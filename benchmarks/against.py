@@ -55,7 +55,7 @@ class Cost(NamedTuple):
     gigabytes: float
 
     def __str__(self):
-        return f"{self.wall:.1f} s, {self.cpu:.1f} CPU s, {self.gigabytes:.2f} GB"
+        return f"{self.wall:.2f} s, {self.cpu:.2f} CPU s, {self.gigabytes:.2f} GB"
 
 
 class Trial(NamedTuple):
@@ -67,8 +67,9 @@ class Trial(NamedTuple):
 
     def run(self, *arguments):
         """The cost of a Python process, and what it printed."""
+        path = self.checkout, HERE, os.environ.get("PYTHONPATH")
         environment = os.environ | {
-            "PYTHONPATH": f"{self.checkout}{os.pathsep}{HERE}",
+            "PYTHONPATH": os.pathsep.join(map(str, filter(None, path))),
             "REGIMEWATCH_CACHE": str(self.folder / "compiled"),
             "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
             "PREFECT_HOME": str(self.folder / "prefect"),
@@ -137,6 +138,8 @@ def _warm(name, title, trial):
 WORKLOADS = {
     "many": "detect_many on real wikis",
     "ruptures": "ruptures' KernelCPD on the same",
+    "counts": "detect on 20 real articles of 1,000 days",
+    "changepoint": "the changepoint package on the same",
     "replay": "replay of a year of a real site",
     "gold": "replay of GLD against DFII10 from 2024",
     "long": "100,000 points with 1,000 changes",

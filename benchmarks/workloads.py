@@ -30,6 +30,23 @@ def ruptures(data):
     return lambda: [ruptures_kernel(y) for y in arrays]
 
 
+def counts(data):
+    series = _thousand_days(data)
+    return lambda: [rw.detect(y, model="counts").changepoints for y in series]
+
+
+def changepoint(data):
+    from benchmarks import peers
+
+    arrays = [y.to_numpy(int) for y in _thousand_days(data)]
+    return lambda: [peers.changepoint(y) for y in arrays]
+
+
+def _thousand_days(data):
+    table = pd.read_parquet(data / "panels/wikipedia_parks.parquet").iloc[-1000:]
+    return [y for _, y in table.dropna(axis="columns").iloc[:, :20].items()]
+
+
 def replay(data):
     y = rw.read_series(data / "traffic/matomo_daily_utf16.csv").asfreq("D", fill_value=0)[:-1]
     return lambda: rw.replay(y, start=y.index[-365])
