@@ -8,7 +8,9 @@ from regimewatch.storage.files import make_ready, workroom
 
 
 def read(database: Path) -> bytes | None:
-    """What was written, unless it is absent or damaged."""
+    """What was written, unless it is absent or damaged. Deleting the database starts afresh."""
+    if not database.exists():
+        return None
     try:
         stored = _file(database).read_bytes()
     except OSError:

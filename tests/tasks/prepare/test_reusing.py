@@ -39,6 +39,7 @@ def project(tmp_path, fitted):
 
 
 def night_of(jobs, folder):
+    (folder / "db").touch()
     return reusing.fit_changed(jobs, placement.place, Fitting(), folder / "db", keep=True)
 
 
@@ -49,7 +50,9 @@ def test_an_unchanged_watch_is_stored_as_it_was_without_a_fit(project, fitted):
     assert project.sql("SELECT status, device FROM runs") == [("ok", "cpu")] * 2
 
 
-@pytest.mark.parametrize("change", ["value", "option", "place", "code", "damage", "removal"])
+@pytest.mark.parametrize(
+    "change", ["value", "option", "place", "code", "damage", "removal", "afresh"]
+)
 def test_whatever_could_move_a_fit_brings_a_new_one(project, fitted, monkeypatch, change):
     file = project.folder / "regimes.duckdb.fits"
     if change == "value":
@@ -62,7 +65,7 @@ def test_whatever_could_move_a_fit_brings_a_new_one(project, fitted, monkeypatch
     elif change == "damage":
         file.write_bytes(file.read_bytes()[:-9] + b"123456789")
     else:
-        file.unlink()
+        (file if change == "removal" else project.database).unlink()
     assert not project.night().problems
     assert fitted == [120]
 
