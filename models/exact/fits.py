@@ -56,15 +56,20 @@ def _queries(job: Job, once: bool) -> list[Query]:
     """The free posterior, which alone decides how sure a change is; then the shown one if other."""
     options, model = job.options, model_for(job.options)
     inputs = model.inputs(job)
-    persistent = inputs
-    if options.errors != "ar1":
-        persistent = model.inputs(replace(job, options=replace(options, errors="ar1")))
+    persistent = inputs if options.errors == "ar1" else model.inputs(_persistent(job))
     free = Query(model, persistent, options.min_length, once=once)
     if options.breaks is not None:
         return [free, Query(model, inputs, 1, len(options.breaks) + 1, options.breaks, once=once)]
     if options.blocks or inputs.flavour != persistent.flavour:
         return [free, Query(model, inputs, options.min_length, options.blocks, once=once)]
     return [free]
+
+
+def _persistent(job: Job) -> Job:
+    """The job as the free posterior sees it, which also sizes the changes that alert."""
+    if job.options.errors == "ar1":
+        return job
+    return replace(job, options=replace(job.options, errors="ar1"))
 
 
 def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> Fit:
@@ -74,7 +79,7 @@ def _assemble(job: Job, queries: Sequence[Query], answers: Sequence[Answer]) -> 
             'list. Use model="counts" or "level", which allow for noise, or raise min_length.'
         )
     free = answers[0].posterior
-    spans, description, changes = _changes(job, queries[0], answers[0], free)
+    spans, description, changes = _changes(_persistent(job), queries[0], answers[0], free)
     boundaries, shape = changes, description.shape
     start_probability = np.array(free.probability[: len(job.y)])
     start_probability[list(queries[0].inputs.found)] = 1.0

@@ -63,7 +63,7 @@ def init(
     exports = config.parent / "exports" / "blog"
     exports.mkdir(parents=True, exist_ok=True)
     config.write_text(starter, "utf-8", newline="\n")
-    say(f"Wrote {config}, with two watches on gold and real rates, and one on site traffic.")
+    say(f"Wrote {config}, with watches on gold and real rates, and one on site traffic.")
     say(f"Put your analytics exports in {exports}, then: regimewatch run{config_flag(config)}")
 
 

@@ -53,7 +53,7 @@ def test_init_gives_settings_that_pass_the_check_and_never_overwrites(cli, tmp_p
     assert (tmp_path / "exports" / "blog").is_dir()
     checked = cli("check")
     assert (checked.code, checked.err) == (0, "")
-    assert "6 series, 3 watches" in checked.out
+    assert "7 series, 4 watches" in checked.out
     (tmp_path / "regimewatch.toml").write_text("# mine")
     assert cli("init").code == 2
     assert (tmp_path / "regimewatch.toml").read_text() == "# mine"

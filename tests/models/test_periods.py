@@ -39,10 +39,14 @@ def test_a_job_carries_its_spacing_and_only_days_have_a_weekly_cycle(index, peri
     job = prepare(pd.Series(100, index), None, Options())
     slots, cadence = lay_out(job)
     assert (*job.spacing, cadence.cycle) == (period, pytest.approx(days), cycle)
-    assert (np.diff(slots) > 0).all()
+    assert (np.diff(slots) >= 0).all()
+    assert slots[-1] == round((index[-1] - index[0]) / pd.Timedelta(days=days))
 
 
-@pytest.mark.parametrize("index", [dates("14D"), moved(dates("7D"), 50, 2)])
+@pytest.mark.parametrize(
+    "index",
+    [dates("14D"), moved(dates("7D"), 50, 2), dates("7D", 119).union([pd.Timestamp("2021-06-03")])],
+)
 def test_five_low_rows_of_slow_data_are_a_regime_and_no_passing_dip(index):
     level = np.repeat([1000, 500, 1000], [60, 5, 55])
     result = rw.detect(pd.Series(np.random.default_rng(0).poisson(level), index))
