@@ -14,7 +14,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
 from regimewatch.models.fit import Fit, Regime
-from regimewatch.tasks.present.scatter import has_scatter, scatter
+from regimewatch.tasks.present import scatter
 from regimewatch.tasks.present.summary import describes, estimate, estimate_name, sureness
 from regimewatch.tasks.present.timeline import Timeline
 
@@ -39,7 +39,7 @@ def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = 
         series.append((timeline.x_name, timeline.x))
     estimates = timeline.estimates if timeline.told.paired or timeline.level is None else {}
     heights = [2.0] * (len(series) + len(estimates)) + [1.2] if estimates else [3.0, 1.0]
-    below = [4.0] * has_scatter(timeline)
+    below = [4.0] * scatter.has_scatter(timeline)
     figure.set_size_inches(9, max(sum(heights + below), 4.8))
     figure.set_layout_engine("constrained")
     grid = figure.add_gridspec(len(heights + below), height_ratios=heights + below)
@@ -57,11 +57,7 @@ def draw(figure: Figure, fit: Fit, title: str | None = None, last: int | None = 
         _finish(panel)
         panel.tick_params(labelbottom=panel is panels[-1])
     if below:
-        panel = figure.add_subplot(grid[-1])
-        scatter(panel, timeline)
-        _finish(panel)
-        of = "Changes in " if timeline.told.basis == "changes" else ""
-        _heading(panel, f"{of}{timeline.y_name} (up) against {timeline.x_name} (across)")
+        _scatter(figure.add_subplot(grid[-1]), timeline)
     _time_axis(panels[-1], timeline, shown)
     if title and title != timeline.y_name:
         figure.suptitle(title, x=0.01, ha="left", weight="bold", **_NAME_STYLE)
@@ -169,6 +165,19 @@ def _probability(panel: Axes, timeline: Timeline) -> None:
     panel.set(ylim=(0, 1.4 * peak), yticks=[0, peak])
     panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _heading(panel, "Change probability, with each change's 90% interval")
+
+
+def _scatter(panel: Axes, timeline: Timeline) -> None:
+    size, alpha = (5, 0.3) if len(timeline.y) > 600 else (12, 0.55)
+    for name, colour, across, up, *line in scatter.clouds(timeline):
+        panel.scatter(across, up, size, colour, alpha=alpha, linewidth=0, rasterized=True)
+        panel.plot(*line, color=colour, linewidth=2, label=name)
+    if scatter.has_legend(timeline):
+        panel.legend(
+            frameon=False, fontsize=8.5, loc="upper left", bbox_to_anchor=(0, -0.08), ncols=4
+        )
+    _finish(panel)
+    _heading(panel, scatter.heading(timeline))
 
 
 def _label(panel: Axes, text: str, point: tuple[Any, float], *, above: bool) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from regimewatch.models.fit import Regime
 from regimewatch.models.job import Floats
 from regimewatch.storage.tables import Row
-from regimewatch.tasks.present import summary
+from regimewatch.tasks.present import scatter, summary
 from regimewatch.tasks.present.report.incidents import Incident
 from regimewatch.tasks.present.timeline import Timeline
 
@@ -41,6 +41,7 @@ def series(timeline: Timeline, watch: Row, most: int) -> Row:
         "window": window,
         "bounded": timeline.told.sizes == "correlation",
         "regimes": [_block(timeline.model, r) for r in timeline.regimes if r.end_date >= first],
+        "scatter": _scatter(timeline) if len(index) == len(timeline.y) else None,
         "news": _iso(watch["news"]),
         "incidents": {incident.id: _incident(incident, index) for incident in watch["incidents"]},
     }
@@ -52,6 +53,24 @@ def belief(nights: Sequence[Row]) -> Row:
     return {
         **{name: [_iso(night[key]) for night in nights] for name, key in dates.items()},
         **{key: [night[key] for night in nights] for key in ("probability", "status")},
+    }
+
+
+def _scatter(timeline: Timeline) -> Row | None:
+    if not scatter.has_scatter(timeline):
+        return None
+    clouds = [
+        {"name": name, "colour": colour}
+        | {
+            key: _short(values, 4)
+            for key, values in zip(scatter.Cloud._fields[2:], rest, strict=True)
+        }
+        for name, colour, *rest in scatter.clouds(timeline)
+    ]
+    return {
+        "heading": scatter.heading(timeline),
+        "legend": scatter.has_legend(timeline),
+        "clouds": clouds,
     }
 
 

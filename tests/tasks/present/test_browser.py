@@ -254,6 +254,16 @@ def test_correlation_blocks_are_coloured_by_sign_in_both_themes(visit, report):
     expect(blocks.last).to_have_css("fill", "rgb(86, 180, 233)")
 
 
+def test_a_fit_of_levels_has_a_scatter_with_a_line_for_each_regime(visit, report):
+    page = visit(report)
+    scatter = card(page, "eras").locator(".cloud")
+    expect(scatter.locator("h3")).to_have_text("gold (up) against <b>yield (across)")
+    expect(scatter.locator(".scatterlayer .js-line")).to_have_count(2)
+    expect(scatter.locator(".point")).to_have_count(790)  # the trading days up to the last night
+    expect(scatter.locator(".legendtext").first).to_have_text("from 2 Aug 2021")
+    expect(card(page, "gold").locator(".cloud")).to_have_count(0)
+
+
 def test_the_belief_in_a_change_is_drawn_night_by_night(visit, report_after):
     earlier_nights = """
         INSERT INTO changepoint_history BY NAME

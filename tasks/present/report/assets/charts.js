@@ -1,5 +1,5 @@
 // When charts are drawn: as their view opens, and again on a zoom, a resize, a new theme or a print.
-const FIGURES = { series: seriesFigure, incident: incidentFigure, belief: beliefFigure };
+const FIGURES = { series: seriesFigure, incident: incidentFigure, belief: beliefFigure, scatter: scatterFigure };
 const RANGES = { "3 months": 92, "1 year": 366, "5 years": 1827 };
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const PAPER = 640; // pixels across a printed chart
@@ -78,7 +78,7 @@ async function start(node) {
   node.on("plotly_relayout", ({ "xaxis.range[0]": from, "xaxis.range[1]": to }) => {
     if (from && from.slice(0, 10) < to.slice(0, 10)) zoom(node, [from.slice(0, 10), to.slice(0, 10)]);
   });
-  if (node.closest(".brief")) return;
+  if (node.closest(".brief, .cloud")) return;
   node.tabIndex = 0;
   node.addEventListener("keydown", (event) => step(node, event));
   node.addEventListener("blur", () => charts.has(node) && Plotly.Fx.unhover(node));

@@ -1,4 +1,4 @@
-// What each chart shows: a watch's series with its regimes, an incident, or the belief in one change.
+// What each chart shows: a watch's series with its regimes, an incident, a scatter, or the belief in one change.
 
 // The offset of the first date that is not before a day, or else of the last.
 const placeOf = (dates, day) => (dates.at(-1) < day ? dates.length - 1 : dates.findIndex((date) => date >= day));
@@ -173,6 +173,21 @@ function incidentFigure(data, range, size, id) {
   const mark = { color: colour("data"), width: 1, dash: "3px,3px" };
   figure.layout.shapes = [{ type: "line", x0: start, x1: start, y0: 0, y1: 1, yref: "paper", layer: "below", line: mark }];
   return figure;
+}
+
+function scatterFigure({ dates, scatter }) {
+  const dots = dates.length > 600 ? { size: 3, opacity: 0.35 } : { size: 5, opacity: 0.6 };
+  const points = scatter.clouds.map(({ name, colour: color, across, up }) => ({
+    x: across, y: up, mode: "markers", marker: { color, ...dots }, showlegend: false,
+    hovertemplate: `%{x}, %{y}<extra>${name}</extra>`,
+  }));
+  const lines = scatter.clouds.map(({ name, colour: color, line_across: x, line_up: y }) => ({
+    x, y, name, mode: "lines", line: { color, width: 2.5 }, hoverinfo: "skip",
+  }));
+  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: colour("line"), nticks: 6 };
+  const legend = { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false };
+  const margin = { l: 8, r: 8, t: 8, b: 30 };
+  return { traces: [...points, ...lines], layout: { ...themed(), margin, xaxis: axis, yaxis: { ...axis }, showlegend: scatter.legend, legend } };
 }
 
 function beliefFigure(data, range, size) {

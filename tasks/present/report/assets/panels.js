@@ -14,6 +14,13 @@ function label(x, y, text, textposition) {
   return { x: [x], y: [y], text, textposition, mode: "text", textfont: { color: colour("ink") }, hoverinfo: "skip" };
 }
 
+const themed = () => ({
+  paper_bgcolor: colour("card"),
+  plot_bgcolor: colour("card"),
+  font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("quiet") },
+  hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("ink") } },
+});
+
 function stack(panels, range, size) {
   const margin = { l: 8, r: 8, t: 26, b: 40 };
   const gap = 34 / (size.height - margin.t - margin.b);
@@ -22,14 +29,11 @@ function stack(panels, range, size) {
   const layout = {
     margin,
     showlegend: false,
-    paper_bgcolor: colour("card"),
-    plot_bgcolor: colour("card"),
-    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("quiet") },
+    ...themed(),
     // On a touch screen a drag has to scroll the page; the range buttons zoom there.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     hovermode: "x unified",
     hoversubplots: "axis",
-    hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("ink") } },
     annotations: [],
     xaxis: {
       type: "date", range: [...range], anchor: `y${panels.length}`, showgrid: false, tickangle: 0,

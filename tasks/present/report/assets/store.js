@@ -24,7 +24,7 @@ const detailsOf = once(async (watch) => {
   if (!chart) return details;
   let time = Date.parse(chart.first);
   chart.dates = [0, ...chart.gaps].map((days) => isoDay((time += days * DAY)));
-  for (const holder of [chart, chart.y, chart.x ?? {}, ...Object.values(chart.incidents)]) {
+  for (const holder of [chart, chart.y, chart.x ?? {}, ...Object.values(chart.incidents), ...(chart.scatter?.clouds ?? [])]) {
     for (const [name, scaled] of Object.entries(holder)) {
       if (scaled?.per) holder[name] = scaled.whole.map((whole) => whole && whole / scaled.per);
     }
