@@ -96,14 +96,14 @@ def expected_of(db: Connection) -> Any:
 
 
 def recent_changes(db: Connection, since: date) -> list[Row]:
-    """The changes that are provisional, or were confirmed, recovered or withdrawn since a night."""
+    """Likely provisional changes, and those confirmed, recovered or withdrawn since a night."""
     return rows(
         db,
         """
         SELECT changepoints.*, segment, metric
         FROM changepoints JOIN outcomes USING (watch)
         WHERE run_id = (SELECT max(run_id) FROM runs) AND CASE changepoints.status
-            WHEN 'provisional' THEN acknowledged_at IS NULL
+            WHEN 'provisional' THEN acknowledged_at IS NULL AND probability >= 0.5
             WHEN 'confirmed' THEN greatest(confirmed_on, recovered_on) >= $since
             WHEN 'retracted' THEN retracted_on >= $since AND confirmed_on IS NOT NULL
         END

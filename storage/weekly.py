@@ -25,7 +25,7 @@ def weeks(db: Connection) -> list[Row]:
         db,
         """
         WITH fitted AS (
-            SELECT watch, site, metric, model, last_date FROM outcomes
+            SELECT watch, site, segment, metric, model, last_date FROM outcomes
             WHERE run_id = (SELECT max(run_id) FROM runs) AND status = 'ok'
                 AND last_date - first_date < 20 * (observations - 1)
             QUALIFY last_date = max(last_date) OVER (PARTITION BY site)

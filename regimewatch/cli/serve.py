@@ -28,18 +28,15 @@ def serve(config: Config = DEFAULT_CONFIG, port: Port = 0, verbose: Verbose = Fa
     from regimewatch.tasks.config import load_settings
 
     settings = load_settings(config)
-    # Prefect reads this as it is imported.
-    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "INFO" if verbose else "ERROR")
+    for level in ("PREFECT_LOGGING_LEVEL", "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"):
+        os.environ.setdefault(level, "INFO" if verbose else "ERROR")  # read as Prefect is imported
     with suppress(KeyboardInterrupt):
-        for stop in (
-            signal.SIGINT,
-            signal.SIGTERM,
-        ):  # a shell's background job starts deaf to SIGINT
+        # A shell's background job starts deaf to SIGINT.
+        for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, interrupt)
         from regimewatch.flows import serving
 
-        signal.signal(
-            signal.SIGINT, signal.default_int_handler
-        )  # which asyncio knows, and replaces
+        # The handler that asyncio knows, and replaces.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         serving.serve(config.absolute(), settings, port, say)
     say("Stopped.")

@@ -91,8 +91,7 @@ def _deliver_to(
 
 
 def _chart(fit: Fit, title: str | None) -> bytes:
-    from regimewatch.tasks.present.chart import (
-        png,  # matplotlib loads only on a night that needs it
-    )
+    # Matplotlib loads only on a night that needs it.
+    from regimewatch.tasks.present.chart import png
 
     return png(fit, title, last=CHART_OBSERVATIONS)

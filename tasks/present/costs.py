@@ -25,7 +25,8 @@ def loss_words(lost: float, low: float, high: float, unit: str = "", so_far: boo
     reach = f"{number(abs(low))} to {number(high)}"
     if low < 0:
         reach = f"from {number(-low)} {other} to {number(high)} {verb}"
-    words = ["About", number(abs(lost)), unit, verb, "so far" if so_far else "", f"({reach})"]
+    amount = f"About {number(lost)}" if lost else "Perhaps no" if unit else "Perhaps nothing"
+    words = [amount, unit, verb, "so far" if so_far else "", f"({reach})"]
     return " ".join(filter(None, words))
 
 

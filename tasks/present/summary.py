@@ -19,7 +19,7 @@ from regimewatch.tasks.present.wording import (
     count,
     day,
     drifts,
-    number,
+    levels,
     percent,
     sentence,
 )
@@ -190,7 +190,7 @@ def estimate(model: str, value: float) -> str:
     if math.isnan(value):
         return "undefined"
     decimals = model_named(model).decimals
-    return number(value) if decimals is None else f"{value:z.{decimals}f}"
+    return levels(model, value, value)[0] if decimals is None else f"{value:z.{decimals}f}"
 
 
 def with_interval(model: str, regime: Regime) -> str:

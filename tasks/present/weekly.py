@@ -12,6 +12,7 @@ from regimewatch.tasks.incidents.state import identifier
 from regimewatch.tasks.present.messages import Alert, Message
 from regimewatch.tasks.present.report import stored_changes as told
 from regimewatch.tasks.present.report.ranking import incidents_of, leading
+from regimewatch.tasks.present.segments import segment_words
 from regimewatch.tasks.present.subjects import inert
 from regimewatch.tasks.present.wording import count, day, number, percent
 from regimewatch.tasks.reader.words import is_rate
@@ -69,8 +70,13 @@ def _week(week: Row) -> str:
     mean, earlier = week["mean"], {"before": "the week before", "year_ago": "a year earlier"}
     figures = [_against(mean, week[key], name) for key, name in earlier.items()]
     each = " a day" if week["observations"] > 1 else ""
-    own = f"{week['watch']}: {number(mean)}{each} in the week to {day(week['last_date'])}"
+    own = f"{_name(week)}: {number(mean)}{each} in the week to {day(week['last_date'])}"
     return ", ".join([own, *filter(None, figures)]) + "."
+
+
+def _name(week: Row) -> str:
+    segment = told.segment_of(week)
+    return f"{week['site']}, for {segment_words(segment)}" if segment else str(week["watch"])
 
 
 def _against(mean: float, earlier: float | None, name: str) -> str:

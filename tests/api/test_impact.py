@@ -104,6 +104,10 @@ def test_losses_are_rounded_to_what_is_known():
     assert loss_words(39_210, 33_400, 44_650, "sessions", so_far=True) == (
         "About 39,000 sessions lost so far (33,000 to 45,000)"
     )
+    assert (
+        loss_words(40, -900, 5000, "views")
+        == "Perhaps no views lost (from 1,000 gained to 5,000 lost)"
+    )
     assert loss_words(-120, -400, 95) == "About 120 gained (from 100 lost to 400 gained)"
 
 

@@ -39,7 +39,7 @@ def assert_stops_cleanly(server, stop):
     stop()
     assert server.wait(PATIENCE) == 0
     assert not [child for child in children if child.is_running()]
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|INFO", server.log.read_text())
 
 
 def test_serve_fires_a_scheduled_night_by_itself(tmp_path, processes):

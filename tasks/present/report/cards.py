@@ -18,7 +18,7 @@ from regimewatch.tasks.present import summary
 from regimewatch.tasks.present.report import chart_data
 from regimewatch.tasks.present.report.stored_changes import acknowledgement
 from regimewatch.tasks.present.timeline import Timeline
-from regimewatch.tasks.present.wording import apart, chance, count, day
+from regimewatch.tasks.present.wording import apart, chance, count, day, levels
 
 _BELIEFS = 3  # for each watch
 _AT_ONCE = 500  # watches, which bounds the memory that their daily rows take
@@ -93,7 +93,8 @@ def _table(timeline: Timeline, steps: Sequence[int]) -> summary.TextTable:
     table = summary.regime_table(timeline)
     for k in steps:
         regime = timeline.regimes[k]
-        table.rows[k][-3] += f", {' to '.join(apart(regime.level_before, regime.level_after))}"
+        sides = levels(timeline.model, regime.level_before, regime.level_after)
+        table.rows[k][-3] += f", {' to '.join(sides)}"
     return table
 
 

@@ -40,6 +40,7 @@ def series(timeline: Timeline, watch: Row, most: int) -> Row:
         "behind": None if behind is None else _short(behind[kept], 3),
         "window": window,
         "bounded": timeline.told.sizes == "correlation",
+        "percent": timeline.told.is_ratio and max(r.estimate for r in timeline.regimes) <= 1,
         "regimes": [_block(timeline.model, r) for r in timeline.regimes if r.end_date >= first],
         "scatter": _scatter(timeline) if len(index) == len(timeline.y) else None,
         "news": _iso(watch["news"]),
@@ -94,6 +95,7 @@ def _block(model: str, regime: Regime) -> Row:
         "earliest": _iso(regime.start_earliest),
         "latest": _iso(regime.start_latest),
         "chance": summary.sureness(regime.start_certainty) if regime.start_earliest else None,
+        "describes": summary.describes(regime.start_certainty),
         "label": summary.estimate(model, regime.estimate),
         "interval": summary.with_interval(model, regime),
     }

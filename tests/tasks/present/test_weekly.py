@@ -51,6 +51,18 @@ def test_it_has_open_incidents_movers_and_the_same_week_last_year(told):
     assert [line[:20] for line in movers] == ["• site/＊a＊: 301 a da"]
 
 
+def test_a_mover_is_called_by_its_segment(tmp_path):
+    project = Project(
+        tmp_path, 'weekly = "monday"' + SITE.replace('columns = "*"', 'split_by = "Page"')
+    )
+    pages = pd.DataFrame({"/docs/a": visits((57, 200), (7, 300)), "/b": visits((64, 2000), seed=1)})
+    project.export(
+        pages.melt(var_name="Page", value_name="Views", ignore_index=False), "site/a.csv"
+    )
+    [message] = weekly(project.night("2024-03-04").messages)
+    assert "\n• site, for the page /docs/a: " in message.text and "//" not in message.text
+
+
 def test_a_week_with_a_gap_is_set_against_the_same_weekdays(told):
     [message] = weekly(told[2][-1])
     moved = re.search(r"blog: .*, (?:(?:up|down) (\d+)% on|level with) the", message.text)

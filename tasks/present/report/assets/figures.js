@@ -61,7 +61,7 @@ function estimatePanel(data, [from, to], pixels) {
         fill: "tozeroy",
         fillcolor: tint(sign),
       }),
-      line(dates, dates.map(() => regime.estimate), sign, 0, `${plain(data.estimate.toLowerCase()).replaceAll("%", "&#37;")}: ${regime.interval}`),
+      line(dates, dates.map(() => regime.estimate), sign, 0, `${plain(data.estimate.toLowerCase()).replaceAll("%", "&#37;")}: ${regime.interval.replaceAll("%", "&#37;")}`),
       line([middle, middle], [regime.low, regime.high], sign, 1),
       // Across the axis from the block, and clear of its interval.
       regime.estimate < 0
@@ -77,7 +77,7 @@ function estimatePanel(data, [from, to], pixels) {
   const room = (sign) => (shown.some(({ estimate }) => sign * estimate > 0) ? 0.3 : 0.06) * (high - low || 1);
   const range = [Math.min(1.06 * low, -room(1)), Math.max(1.06 * high, room(-1))];
   const bounds = data.bounded ? { range: [-1.05, 1.05], tickvals: [-1, 0, 1] } : { range, nticks: 4 };
-  const axis = { zeroline: true, zerolinecolor: colour("data"), ...bounds };
+  const axis = { zeroline: true, zerolinecolor: colour("data"), tickformat: data.percent ? "~%" : undefined, ...bounds };
   if (data.behind) traces.unshift(line(data.dates, data.behind, "data", 1));
   const more = data.behind ? `, and ${data.window > 1 ? `over ${data.window} observations` : "on each date"}` : "";
   return { title: `<b>${plain(data.estimate)}</b> in each regime`, more, weight: 2, axis, traces };
@@ -94,11 +94,14 @@ function probabilityPanel(data, pixels) {
   // A date's bar is a step wide, and a band has to cover its first and last bars.
   const step = (Date.parse(data.dates.at(-1)) - Date.parse(data.dates[0])) / (data.dates.length - 1);
   const edge = (date, side) => Array(2).fill(new Date(Date.parse(date) + (side * step) / 2).toISOString());
-  const bands = line(
-    changes.flatMap(({ earliest, latest }) => [...edge(earliest, -1), ...edge(latest, 1), null]),
-    changes.flatMap(() => [0, data.peak, data.peak, 0, null]),
-    "blue", 0, null, { fill: "toself", fillcolor: tint("blue") },
-  );
+  const bands = ["blue", "data"].map((name) => {
+    const own = changes.filter(({ describes }) => describes === (name === "data"));
+    return line(
+      own.flatMap(({ earliest, latest }) => [...edge(earliest, -1), ...edge(latest, 1), null]),
+      own.flatMap(() => [0, data.peak, data.peak, 0, null]),
+      name, 0, null, { fill: "toself", fillcolor: tint(name) },
+    );
+  });
   // From the latest back, as many as have room.
   let taken = Infinity;
   const labels = changes.reverse().flatMap(({ start, chance }) => {
@@ -108,7 +111,7 @@ function probabilityPanel(data, pixels) {
     return label(start, data.peak, chance, atEdge ? "top left" : "top center");
   });
   const axis = { range: [0, 1.45 * data.peak], tickvals: [0, data.peak], tickformat: ".0%" };
-  return { title: "<b>Change probability</b>", more: ", with 90% intervals", weight: 1, axis, traces: [bands, daily, ...labels] };
+  return { title: "<b>Change probability</b>", more: ", with 90% intervals", weight: 1, axis, traces: [...bands, daily, ...labels] };
 }
 
 function seriesFigure(data, range, size) {
