@@ -8,7 +8,9 @@ from tests.support.nights import Project
 DEPLOYMENT = page("deployment.md")
 
 
-@pytest.mark.parametrize("example", blocks(DEPLOYMENT + page("sources.md"), "toml"))
+@pytest.mark.parametrize(
+    "example", blocks(DEPLOYMENT + page("sources.md") + page("exports.md"), "toml")
+)
 def test_each_example_is_valid(tmp_path, example):
     assert load_settings(Project(tmp_path, example).config).model_fields_set
 

@@ -53,7 +53,7 @@ def test_it_has_open_incidents_movers_and_the_same_week_last_year(told):
 
 def test_a_mover_is_called_by_its_segment(tmp_path):
     project = Project(
-        tmp_path, 'weekly = "monday"' + SITE.replace('columns = "*"', 'split_by = "Page"')
+        tmp_path, 'weekly = "monday"\n' + SITE.replace('columns = "*"', 'split_by = "Page"')
     )
     pages = pd.DataFrame({"/docs/a": visits((57, 200), (7, 300)), "/b": visits((64, 2000), seed=1)})
     project.export(
