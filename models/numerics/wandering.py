@@ -4,26 +4,45 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from regimewatch.models.job import Floats
-from regimewatch.models.numerics.spans import rank_persistence
+from regimewatch.models.numerics.spans import rank_persistence, ratio
 
 FEWEST_FOR_A_PRICE = 100  # observations: in fewer, persistent noise cannot be told from a walk
 WALK_ODDS = 20  # a priori, of a walk's chance bend against a real one that looks the same
+PULLED = -5.0  # the t of a pull towards a level. About 1 walk in 50 shows a stronger one
 NEAR = 3  # observations around a change, any of which may be its jump
 
 
 def spread(y: Floats, lag: int) -> float:
     """The variance of `lag` steps together, over their variances' sum: 1 for a walk.
 
-    It is 1 / `lag` for white noise. Steps are clipped, so that a few jumps make no walk.
+    It is 1 / `lag` for white noise.
     """
-    steps = np.diff(y)
-    steps -= np.median(steps)
-    reach = 5 * np.minimum(np.abs(steps), np.quantile(np.abs(steps), 0.98)).mean()
-    if reach <= 1e-12 * np.abs(y).max():
+    if not (steps := _clipped_steps(y)).any():
         return 0.0
-    steps = np.clip(steps / reach, -1.0, 1.0)
     path = np.cumsum(steps - steps.mean())
     return float(np.mean((path[lag:] - path[:-lag]) ** 2) / (lag * steps.var()))
+
+
+def _clipped_steps(y: Floats) -> Floats:
+    """So that a few jumps make no walk. They are all 0 on a straight line."""
+    steps = np.diff(y)
+    drift = np.median(steps)
+    sizes = np.abs(steps - drift)
+    reach = 5 * np.minimum(sizes, np.quantile(sizes, 0.98)).mean()
+    if reach <= 1e-12 * np.abs(y).max():
+        return np.zeros_like(steps)
+    return np.asarray(np.clip(steps, drift - reach, drift + reach) / reach)
+
+
+def _pull(y: Floats) -> float:
+    """Dickey and Fuller's t, where the level may move once, at the date that makes it least."""
+    steps = _clipped_steps(y)
+    x, step = np.cumsum(steps)[:-1], steps[1:]
+    sums = np.cumsum([np.ones(len(x)), x, step, x * x, x * step, step * step], axis=1)
+    before = sums[:, len(x) // 10 : -len(x) // 10]
+    n, sx, ss, *products = np.stack([before, sums[:, -1:] - before], axis=1)
+    xx, xs, squares = (np.array(products) - np.array([sx * sx, sx * ss, ss * ss]) / n).sum(axis=1)
+    return float(ratio(xs, np.sqrt(np.maximum(xx * squares - xs**2, 0) / len(x))).min())
 
 
 def _far(y: Floats) -> float:
@@ -42,7 +61,9 @@ def is_like_a_price(y: Floats) -> bool:
     if len(y) < FEWEST_FOR_A_PRICE or rank_persistence(np.diff(y)) < -0.25:
         return False
     forms = [y, np.log(y)] if y.min() > 0 else [y]
-    return any(spread(own, 4) > 0.55 and 0.25 < _far(own) < 6 for own in forms)
+    return any(
+        spread(own, 4) > 0.55 and 0.25 < _far(own) < 6 and _pull(own) > PULLED for own in forms
+    )
 
 
 def beyond_a_walk(y: Floats, at: int, length: int, *, noise: bool) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import regimewatch as rw
 from benchmarks.markets import NOISES
@@ -21,6 +22,15 @@ def noises(name, count=40):
 def test_a_price_gets_volatility_and_a_steady_one_no_change(name):
     fits = [rw.detect(100 * np.exp(0.01 * steps.cumsum())) for steps in noises(name)]
     assert np.mean([fit.model == "volatility" and not fit.boundaries for fit in fits]) >= 0.85
+
+
+@pytest.mark.parametrize(("length", "persistence"), [(120, 0.7), (200, 0.8), (1000, 0.95)])
+def test_persistent_noise_around_a_level_that_steps_is_no_price(length, persistence):
+    noise = lfilter([1], [1, -persistence], np.random.default_rng(2).normal(size=(50, length)))
+    step = np.repeat([0, 3 / np.sqrt(1 - persistence**2)], length // 2)
+    assert (
+        np.mean([prepare(y + step, None, Options()).options.model == "level" for y in noise]) > 0.7
+    )
 
 
 def test_a_price_in_whole_numbers_is_no_traffic():
