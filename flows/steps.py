@@ -12,9 +12,10 @@ from typing import Any, ParamSpec, TypeVar
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
+from prefect.utilities.annotations import quote
 
 from regimewatch.tasks.history import fetching
-from regimewatch.tasks.night import Run
+from regimewatch.tasks.night import Night, Run
 from regimewatch.tasks.sources.base import Fetched, Request, Unavailable
 
 P = ParamSpec("P")
@@ -35,7 +36,13 @@ def step(function: Callable[P, R], name: str | None = None, **options: Any) -> C
 
     title = function.__name__.replace("_", " ")
     shown = (name or title).replace("{", "{{").replace("}", "}}")
-    return task(name=title, task_run_name=shown, **UNSTORED, **options)(run)
+    as_task: Any = task(name=title, task_run_name=shown, **UNSTORED, **options)(run)
+    return lambda *arguments, **named: as_task(*map(_unlinked, arguments), **named)
+
+
+def _unlinked(argument: Any) -> Any:
+    """Prefect links tasks by objects' ids, and every empty tuple in the settings has the same."""
+    return quote(argument) if isinstance(argument, Night | Run) else argument
 
 
 def _unwalked(result: Any) -> Any:
