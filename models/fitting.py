@@ -6,7 +6,8 @@ from importlib import import_module
 import jax
 
 from regimewatch.models.errors import FitError
-from regimewatch.models.exact.fits import alone, fit_exact
+from regimewatch.models.exact.fits import alone
+from regimewatch.models.exact.successes import fit_with_successes
 from regimewatch.models.fit import Fit
 from regimewatch.models.job import Job
 from regimewatch.models.regimes import model_for
@@ -23,7 +24,7 @@ def fit_many(jobs: Sequence[Job], once: bool = False) -> list[Fit | FitError]:
     """
     once = once and len(jobs) <= JOBS_AT_ONCE
     chunks = (jobs[first : first + JOBS_AT_ONCE] for first in range(0, len(jobs), JOBS_AT_ONCE))
-    return [_refined(fit) for chunk in chunks for fit in fit_exact(chunk, once)]
+    return [_refined(fit) for chunk in chunks for fit in fit_with_successes(chunk, once)]
 
 
 def _refined(exact: Fit | FitError) -> Fit | FitError:

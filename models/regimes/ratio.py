@@ -23,6 +23,9 @@ from regimewatch.models.traffic.scale import unit_of
 
 POOLED = 14  # usual periods' worth of trials on each side, from which the local ratio is taken
 EXTRA_NOISE = 0.1  # a share of the ratio, which no number of trials averages away
+# The fit learns by itself of an era of so many periods with fewer trials, down to this many times
+# fewer and to so many successes. Drawn in, its noise would persist, and pass for steps.
+ERA, NOISIER, PLENTY = 57, 6.0, 20
 
 
 def settle(job: Job) -> Job:
@@ -86,7 +89,7 @@ def restated(job: Job) -> Job:
     """The successes out of the usual number of trials.
 
     A period with few trials is drawn towards the ratio around it, until it is no noisier than
-    the others. So a fall in the trials is no change, and neither is an outage of both.
+    those beside it. So a fall in the trials is no change, and neither is an outage of both.
     """
     assert job.x is not None
     y, x, usual, unit = job.y, telling_trials(job), np.median(job.x), unit_of(job.y)
@@ -94,7 +97,9 @@ def restated(job: Job) -> Job:
     first = trials.searchsorted(trials[:-1] - POOLED * usual, "right").clip(1) - 1
     last = trials.searchsorted(trials[1:] + POOLED * usual).clip(max=len(y))
     local = (successes[last] - successes[first]) / (trials[last] - trials[first])
-    usual_noise, noise = (unit / (local * n + 1e-12) + EXTRA_NOISE**2 for n in (usual, x))
+    least = np.maximum(usual / NOISIER, PLENTY * unit / (local + 1e-12))
+    around = median_filter(x, ERA, mode="mirror").clip(least, usual)
+    usual_noise, noise = (unit / (local * n + 1e-12) + EXTRA_NOISE**2 for n in (around, x))
     values = usual * (local + np.sqrt(np.minimum(usual_noise / noise, 1)) * (y / x - local))
     if unit == 1:  # whole numbers again, with the same running sum
         values = np.diff(np.rint(np.cumsum(values)), prepend=0)

@@ -78,6 +78,9 @@ def _regimes(fit: Fit) -> str:
         )
         return f"{found} {dates}. Probability of none: {chance(fit.count_probability[0])}."
     text = f"{count(len(fit.boundaries) + 1, 'regime')} {dates}"
+    is_free = not fit.job.options.blocks and fit.job.options.breaks is None
+    if is_free and model_named(fit.model).is_ratio and {*fit.changes} - {*fit.boundaries}:
+        return f"{text}. The latest change: {_describe(subject, fit, fit.changes[-1])}"
     if not fit.boundaries:
         return f"{text}, as asked. Left free, {subject} has {count(len(fit.changes), 'change')}."
     real = [change for change in fit.boundaries if not describes(change.probability)]

@@ -39,6 +39,40 @@ def test_a_change_in_the_trials_alone_is_none_in_the_ratio(trials, factor):
         assert not result.changes and result.incidents.empty
 
 
+def test_a_long_series_has_each_of_its_many_changes_and_none_of_the_trials():
+    rng, days = np.random.default_rng(0), pd.date_range("2018-01-01", periods=2400)
+    rates = np.tile([0.06, 0.03, 0.05, 0.09], 5)
+    growth = np.geomspace(1000, 20_000, len(days)) * np.where(days.day_of_week > 4, 0.6, 1)
+    campaigns = np.tile([1, 2.5, 1, 0.5], 4).repeat(150)
+    x = rng.poisson(np.roll(campaigns, 45) * growth * rng.lognormal(0, 0.15, len(days)))
+    y = rng.binomial(x, rates.repeat(120) * rng.lognormal(0, 0.06, len(days)))
+    result = rw.detect(pd.Series(y, days), pd.Series(x, days), model="ratio")
+    assert [change.at for change in result.changes] == pytest.approx(range(120, 2400, 120), abs=2)
+    assert result.regimes["estimate"].tolist() == pytest.approx(rates, rel=0.04)
+
+
+def swinging():
+    """Impressions that come and go for days at a time, and clicks that take no notice."""
+    rng = np.random.default_rng(0)
+    shown = rng.poisson(20_000 * rng.lognormal(0, 0.25, len(DAYS) // 4).repeat(4))
+    return pd.Series(rng.poisson(150, len(DAYS)), DAYS), pd.Series(shown, DAYS)
+
+
+def test_swings_in_the_trials_do_not_delay_a_fall_nor_raise_one():
+    y, x = (each[:207] for each in swinging())
+    kept = np.where(AFTER[:207], 2, 1)
+    told = rw.replay(y // kept, x, start=DAYS[199], model="ratio")
+    assert told["raised_on"].tolist() == [DAYS[202]]
+    assert "y out of x fell" in rw.detect(y[:203] // kept[:203], x, model="ratio").summary()
+    assert rw.replay(y // kept, x // kept, start=DAYS[199], model="ratio").empty
+
+
+def test_a_lasting_move_of_the_trials_alone_changes_the_ratio():
+    y, x = swinging()
+    change = rw.detect(y, x * np.where(AFTER, 2.5, 1), model="ratio").changes[-1]
+    assert abs(change.at - 200) <= 2 and change.right < 0.6 * change.left
+
+
 def test_days_without_trials_are_left_out_and_raise_no_alert():
     y, x = pair(np.where(AFTER & (DAYS[205] > DAYS), 0, 3000), 0.05)
     assert rw.detect(y, x, model="ratio").regimes["observations"].tolist() == [235]
