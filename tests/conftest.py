@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -22,6 +23,19 @@ pytest_plugins = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def drafts():
+    """Small fits get drafts, as they do from the command line: most of a test's time is compiling.
+
+    Yields the function that asks for them only when told to.
+    """
+    from regimewatch.models.exact import fits
+
+    as_asked = fits._queries
+    with patch.object(fits, "_queries", lambda job, once: as_asked(job, True)):
+        yield as_asked
 
 
 @pytest.fixture(scope="session")

@@ -7,85 +7,76 @@ import jax.numpy as jnp
 from jax import Array
 
 from regimewatch.models.engine.problem import Nodes, Problem
-from regimewatch.models.engine.recursion import Messages, partners
-from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.engine.tables import Tables
+from regimewatch.models.numerics.arithmetic import pick, unchecked_log
 from regimewatch.models.numerics.windows import running_sum
 
 MOST_REGIMES = 4096
 MOST_CELLS = 2**24  # regimes times nodes, held at once while the best segmentation is sought
 QUANTILES = (0.005, 0.05, 0.5, 0.95, 0.995)
 
-_Path = tuple[Array, Array]  # the node reached, and the changes after it
+_Path = tuple[Array, Array]  # the node reached, and the changes up to it
 
 
 def _capacity(problem: Problem) -> int:
     return problem.layout.layers or min(problem.layout.nodes, MOST_REGIMES)
 
 
-def count_regimes(problem: Problem, nodes: Nodes, pairs: Array, wanted: Array) -> Array:
+def count_regimes(problem: Problem, nodes: Nodes, tables: Tables, wanted: Array) -> Array:
     """The posterior over the number of regimes, from 1 up; all 0 unless it is `wanted`."""
     capacity = _capacity(problem)
     if problem.layout.layers:
         return jax.nn.one_hot(problem.rules.blocks - 1, capacity)
     # Given a boundary at a node, the one before it is drawn from that node's row of `pairs`.
-    mass = pairs.sum(axis=1, keepdims=True)
-    previous = pairs / jnp.where(mass > 0, mass, 1.0)
+    mass = jnp.where(tables.ending > 0, tables.ending, 1.0)
+
+    def add(total: Array, shares: Array, pairs: Array) -> Array:
+        return total + jnp.sum(shares * pairs, axis=0)
 
     def one_more(state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         regimes, reached, count = state
-        reached = jnp.vecdot(previous, partners(problem, reached))
-        return regimes + 1, reached, count.at[regimes].set(reached[nodes.last])
+        reached = tables.step_back(tables.pairs, reached / mass, add, 0.0)
+        return regimes + 1, reached, count.at[regimes].set(reached[0])
 
     return jax.lax.while_loop(
-        lambda state: wanted & (state[0] < capacity) & (state[2].sum() < 1 - 1e-9),
+        lambda state: wanted & (state[0] < capacity) & (state[1][1:].sum() > 1e-9),
         one_more,
-        (jnp.asarray(0), jax.nn.one_hot(0, len(nodes.at)), jnp.zeros(capacity)),
+        (jnp.asarray(0), jax.nn.one_hot(nodes.last, len(nodes.at)), jnp.zeros(capacity)),
     )[2]
 
 
-def best_changes(problem: Problem, nodes: Nodes, messages: Messages, regimes: Array) -> Array:
+def best_changes(problem: Problem, nodes: Nodes, tables: Tables, regimes: Array) -> Array:
     """The boundaries of the likeliest segmentation into `regimes`, padded with the length."""
-    capacity, (count, band, *_) = _capacity(problem), problem.layout
-    # Measured against what reaches each node, evidences are small enough for single precision.
-    usual = jnp.nan_to_num(messages.forward.reaching.max(axis=0), neginf=0.0)
-    table = (messages.ending + partners(problem, usual) - usual[:, None]).astype(jnp.float32)
+    count, band, *_ = problem.layout
+    rows = min(count // 8, MOST_CELLS // count)
 
-    rows = min(capacity, MOST_CELLS // count)
-
-    def row(k: Array) -> Array:
-        return k if rows == capacity else k % rows
+    def improve(best: Array, later: Array, gains: Array) -> Array:
+        return jnp.maximum(best, jnp.max(later + gains, axis=0))
 
     def extend(k: Array, best: Array) -> Array:
-        return best.at[row(k)].set(jnp.max(partners(problem, best[row(k - 1)]) + table, axis=1))
-
-    def fill(regimes: Array) -> Array:
-        """Row k holds, for each node, the most evidence that k regimes ending there can have."""
-        nothing = jnp.full((rows, count), -jnp.inf, jnp.float32)
-        start = nothing.at[0].set(jnp.where(nodes.at == 0, 0.0, nothing[0]))
-        best: Array = jax.lax.fori_loop(1, regimes, extend, start)
-        return best
-
-    def walk_back(best: Array, regimes: Array, steps: Array, end: _Path) -> _Path:
-        def step_back(done: Array, path: _Path) -> _Path:
-            node, changes = path
-            k, sources = regimes - 1 - done, jnp.maximum(node - 1 - jnp.arange(band), 0)
-            node = sources[jnp.argmax(best[row(k), sources] + table[node, sources % band])]
-            return node, changes.at[k - 1].set(nodes.at[node])
-
-        path: _Path = jax.lax.fori_loop(0, steps, step_back, end)
-        return path
-
-    if rows == capacity:
-        best, end = fill(regimes), (nodes.last, jnp.full(capacity, problem.rules.length))
-        return walk_back(best, regimes, regimes - 1, end)[1]
+        longer = tables.step_back(tables.gains, pick(best, (k - 1) % rows), improve, -jnp.inf)
+        return best.at[k % rows].set(longer)
 
     def stretch(number: Array, path: _Path) -> _Path:
-        """Only the last rows are kept, so earlier ones are computed again."""
-        left = regimes - number * rows
-        return walk_back(fill(left), left, jnp.minimum(left - 1, rows), path)
+        """Row k holds, for each node, the most evidence that k regimes from there on can have.
 
-    end = nodes.last, jnp.full(capacity, problem.rules.length)
-    changes: Array = jax.lax.fori_loop(0, -((1 - regimes) // rows), stretch, end)[1]
+        Only the last rows are kept, so earlier ones are computed again for the next stretch.
+        """
+        left, nothing = regimes - number * rows, jnp.full((rows, count), -jnp.inf, jnp.float32)
+        best = jax.lax.fori_loop(1, left, extend, nothing.at[0, nodes.last].set(0.0))
+
+        def step(done: Array, path: _Path) -> _Path:
+            node, changes = path
+            ends = jnp.minimum(node + band - jnp.arange(band), count - 1)
+            evidence = best[(left - 1 - done) % rows, ends] + tables.gains[ends, node % band]
+            node = ends[jnp.argmax(evidence)]
+            return node, changes.at[number * rows + done].set(nodes.at[node])
+
+        walked: _Path = jax.lax.fori_loop(0, jnp.minimum(left - 1, rows), step, path)
+        return walked
+
+    start = jnp.zeros((), int), jnp.full(_capacity(problem), problem.rules.length)
+    changes: Array = jax.lax.fori_loop(0, -((1 - regimes) // rows), stretch, start)[1]
     return changes
 
 

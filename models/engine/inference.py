@@ -6,24 +6,28 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.engine.boundaries import Scores, score_boundaries
+from regimewatch.models.engine.boundaries import score_boundaries
 from regimewatch.models.engine.decoding import best_changes, count_regimes, date_quantiles
 from regimewatch.models.engine.nodes import cut_cells, demand, place_nodes
 from regimewatch.models.engine.problem import Layout, Nodes, Posterior, Problem
 from regimewatch.models.engine.recursion import (
+    GROUP,
     Messages,
     Sweep,
+    end_probability,
     log_evidence,
-    pair_probability,
-    partners,
+    pass_messages,
     sweep,
 )
-from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.engine.tables import tabulate
 
 TOLERANCE = 5e-4
-MARGIN = 1.1  # of the nodes over the demand for them
-MOST_PASSES = 10
-CHOOSING_PASSES = 2  # those after the first, in which the candidate may still change
+FEW = 78  # nodes: what the first passes get, and about as cheap as any fewer
+MARGIN, SPARE = 1.1, 1.25  # of the nodes over the demand for them: the least, and the usual
+# Far too few nodes overstate the demand, since every boundary then looks like a change.
+GROWTH = 4.0  # the most from one pass to the next
+MOST_PASSES = 16
+CHOOSING_PASSES = 2  # those after the first, in which the candidate may change in any case
 
 
 class _Pass(NamedTuple):
@@ -31,18 +35,20 @@ class _Pass(NamedTuple):
     candidate: Array
     nodes: Nodes
     messages: Messages
-    pairs: Array
-    scores: Scores
+    change: Array  # with `guide`, as in `Scores`
+    guide: Array
+    wanted: Array  # each boundary's demand
+    budget: Array  # the nodes for the next pass
+    cramped: Array  # this one had too few
     error: Array
 
 
-def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
+def infer(problem: Problem, favour: Array | None) -> Posterior:
     """The posterior of one series, under the candidate with the most evidence.
 
     The rows of `problem` have a leading axis of candidates. The first one finds the first nodes,
     so it should be the readiest to see a change. `favour`, by candidate and boundary, is added to
-    the log odds of a change; it has no say in the choice. `hint` is the change probability at a
-    coarser resolution, or 1 everywhere.
+    the log odds of a change; it has no say in the choice.
     """
     rules, layout = problem.rules, problem.layout
     single = len(jax.tree.leaves(problem.rows)[0]) == 1
@@ -57,89 +63,95 @@ def infer(problem: Problem, favour: Array | None, hint: Array) -> Posterior:
         )
 
     def refine(last: _Pass) -> _Pass:
-        wanted, guide = demand(problem, last.scores), last.scores.guide
         candidate = last.candidate
         if not single:
             candidate = jax.lax.cond(
-                (last.number > 0) & (last.number <= CHOOSING_PASSES),
-                lambda: jnp.argmax(_evidences(problem, wanted, guide)),
+                (last.number > 0) & ((last.number <= CHOOSING_PASSES) | last.cramped),
+                lambda: jnp.argmax(_evidences(problem, last)),
                 lambda: last.candidate,
             )
-        chosen, cells = under(candidate), cut_cells(problem, wanted)
-        nodes = place_nodes(problem, cells, guide)
-        messages = Messages(sweep(chosen, nodes, onward=True), sweep(chosen, nodes, onward=False))
-        pairs = pair_probability(chosen, messages)
-        scores = score_boundaries(chosen, nodes, messages, pairs)
+        chosen, cells = under(candidate), cut_cells(problem, last.wanted, last.budget)
+        nodes = place_nodes(problem, cells, last.guide)
+        messages = pass_messages(chosen, nodes)
+        scores = score_boundaries(chosen, nodes, messages, jnp.maximum(last.budget, FEW))
 
         # The nodes are right once each carries the probability of the cell that it stands for.
         in_cell = jax.ops.segment_sum(jnp.exp(scores.guide), cells, layout.nodes)
-        on_node = jnp.where(nodes.at < rules.length, pairs.sum(axis=1), 0.0)
-        error = jnp.where(single | (last.number > 0), jnp.abs(in_cell - on_node).max(), jnp.inf)
-        return _Pass(last.number + 1, candidate, nodes, messages, pairs, scores, error)
+        on_node = jnp.where(nodes.at < rules.length, end_probability(chosen, messages), 0.0)
+        is_chosen = single | (last.number > 0)
+        error = jnp.where(is_chosen, jnp.abs(in_cell - on_node).max(), jnp.inf)
+        wanted = demand(problem, scores)
+        least, usual = _budgets(problem, wanted.sum(), scores.change)
+        budget = jnp.minimum(usual, last.budget * jnp.where(is_chosen, GROWTH, 1.0))
+        found = candidate, nodes, messages, scores.change, scores.guide, wanted
+        return _Pass(last.number + 1, *found, budget, least > last.budget, error)
 
     def unsettled(last: _Pass) -> Array:
-        # Passes cannot make up for too few nodes: the caller will ask again with more.
-        hopeless = (last.number > CHOOSING_PASSES) & (needed(last) > layout.nodes)
-        return (last.error > TOLERANCE) & (last.number < MOST_PASSES) & ~hopeless
+        return ((last.error > TOLERANCE) | last.cramped) & (last.number < MOST_PASSES)
 
-    def needed(last: _Pass) -> Array:
-        if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
-            return jnp.zeros(())
-        need = jnp.minimum(MARGIN * demand(problem, last.scores).sum(), rules.allowed.sum() + 2)
-        if not layout.makes_do:
-            return need
-        changes = jnp.exp(jnp.minimum(last.scores.change, 0.0)).sum()
-        return jnp.where(
-            layout.makes_do * changes <= layout.nodes, jnp.minimum(need, layout.nodes), need
-        )
+    def fits(last: _Pass) -> Array:
+        return last.budget <= layout.nodes - 2
 
-    final = jax.lax.while_loop(unsettled, refine, _before_first_pass(problem, hint))
+    final = jax.lax.while_loop(
+        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(problem)
+    )
     chosen = under(final.candidate)
-    band_full = _band_full(problem, final.pairs)
-    enough = (needed(final) <= layout.nodes) & ~band_full
-    count = count_regimes(chosen, final.nodes, final.pairs, wanted=enough)
+    tables = tabulate(chosen, final.nodes, final.messages)
+    band_full, roomy = tables.overlong > 1e-4, fits(final) | ~unsettled(final)
+    count = count_regimes(chosen, final.nodes, tables, wanted=roomy & ~band_full)
     regimes = count.argmax() + 1
-    changes = best_changes(chosen, final.nodes, final.messages, regimes)
+    changes = best_changes(chosen, final.nodes, tables, regimes)
     return Posterior(
-        probability=jnp.exp(jnp.minimum(final.scores.change, 0.0)),
+        probability=jnp.exp(jnp.minimum(final.change, 0.0)),
         by_count=count,
         regimes=regimes,
         changes=changes,
         quantiles=date_quantiles(chosen, changes),
         nodes=final.nodes.at,
-        pairs=final.pairs.astype(jnp.float32),
+        pairs=tables.pairs,
         candidate=final.candidate,
         log_evidence=log_evidence(chosen, final.messages.backward),
-        nodes_needed=needed(final),
+        nodes_needed=jnp.where(roomy, final.nodes.last + 1, final.budget + 2),
         band_full=band_full,
     )
 
 
-def _band_full(problem: Problem, pairs: Array) -> Array:
-    """Whether some regime may span over half of a band that is narrower than the series."""
-    count, band, *_ = problem.layout
-    spans = jnp.arange(count)[:, None] - partners(problem, jnp.arange(count))
-    return (band < count) & (jnp.sum(pairs, where=spans > band // 2) > 1e-4)
+def _budgets(problem: Problem, demand: Array, change: Array) -> tuple[Array, Array]:
+    """The fewest nodes that meet a demand, and how many to give it."""
+    allowed, layout = problem.rules.allowed, problem.layout
+    few, room, every = max(FEW, 8 * layout.layers - 2), layout.nodes - 2, 1.0 * allowed.sum()
+    least, usual = MARGIN * demand, jnp.maximum(SPARE * demand, jnp.minimum(2 * demand, few))
+    if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
+        least, usual = 0 * least, jnp.minimum(usual, few)
+    most = every
+    if layout.makes_do:
+        changes = jnp.exp(jnp.minimum(change, 0.0)).sum()
+        most = jnp.where(layout.makes_do * changes <= layout.nodes, jnp.minimum(room, most), most)
+    usual = jnp.where((layout.band == len(allowed)) | (every <= few), every, usual)
+    return jnp.minimum(least, most), jnp.minimum(usual, most)
 
 
-def _evidences(problem: Problem, wanted: Array, guide: Array) -> Array:
+def _evidences(problem: Problem, last: _Pass) -> Array:
     """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
-    nodes, band, layers, *_ = problem.layout
-    count = max(nodes // 4, 4 * layers)
-    band = min(count, band)
-    coarse = problem._replace(layout=Layout(count - count % band, band, layers))
-    placed = place_nodes(coarse, cut_cells(coarse, wanted), guide)
+    nodes, band, layers, wide, _ = problem.layout
+
+    def room_for(count: Array | int) -> Array | int:
+        return GROUP * -(-count // ((2 if layers else 4) * GROUP))
+
+    count = int(room_for(nodes))
+    coarse = problem._replace(layout=Layout(count, min(count, band), layers, wide))
+    cells = cut_cells(coarse, last.wanted, room_for(jnp.maximum(last.budget, 1)) - 2)
+    placed = place_nodes(coarse, cells, last.guide)
     return jax.vmap(
-        lambda rows: log_evidence(coarse, sweep(coarse._replace(rows=rows), placed, onward=False))
+        lambda rows: log_evidence(coarse, sweep(coarse._replace(rows=rows), placed, False)[0])
     )(problem.rows)
 
 
-def _before_first_pass(problem: Problem, hint: Array) -> _Pass:
-    """A state whose scores are the hint. One that is not flat stands for the first pass."""
+def _before_first_pass(problem: Problem) -> _Pass:
+    """A state that spreads the nodes evenly."""
     count, band, layers, *_ = problem.layout
-    zero, table = jnp.zeros((), int), jnp.zeros((count, band))
-    nodes = Nodes(jnp.zeros(count, int), jnp.zeros(count), zero)
-    nothing = Sweep(table, *jnp.zeros((2, max(layers, 1), count)))
-    scores = Scores(unchecked_log(hint + 1e-12), jnp.full_like(hint, -jnp.inf))
-    number = (hint < 1).any().astype(int)
-    return _Pass(number, zero, nodes, Messages(nothing, nothing), table, scores, jnp.inf + zero)
+    allowed, zero, nowhere = problem.rules.allowed, jnp.zeros((), int), jnp.zeros(count, int)
+    nothing, flat = Sweep(*jnp.zeros((2, max(layers, 1), count))), jnp.zeros(len(allowed))
+    found = zero, Nodes(nowhere, jnp.zeros(count), zero), Messages(nothing, nothing, nowhere)
+    budget = jnp.minimum(allowed.sum(), band if band == len(allowed) else max(FEW, 8 * layers - 2))
+    return _Pass(zero, *found, flat, flat, 1.0 * allowed, 1.0 * budget, zero > 0, jnp.inf + zero)

@@ -29,16 +29,13 @@ def demand(problem: Problem, scores: Scores) -> Array:
     return jnp.where(allowed, jnp.minimum(share + even, 1.0), 0.0)
 
 
-def cut_cells(problem: Problem, wanted: Array) -> Array:
-    """Cut the boundaries into runs of equal demand, numbered from 1: one run for each node."""
-    allowed, layout = problem.rules.allowed, problem.layout
-    room, whole = layout.nodes - 2, layout.band == layout.nodes
-    # Spare nodes save passes, but in a band they also shorten the longest regime.
-    most = jnp.minimum(room, (2 if whole else 1.25) * wanted.sum())
+def cut_cells(problem: Problem, wanted: Array, most: Array) -> Array:
+    """Cut the boundaries into `most` runs of equal demand, numbered from 1: one for each node."""
+    allowed = problem.rules.allowed
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
-    share = jnp.where(whole & (allowed.sum() <= room), allowed, wanted)
-    return jnp.clip(jnp.ceil(running_sum(share) - 1e-9).astype(int), 1, room)
+    share = jnp.where(allowed.sum() <= most, allowed, wanted)
+    return jnp.clip(jnp.ceil(running_sum(share) - 1e-9).astype(int), 1, problem.layout.nodes - 2)
 
 
 def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:

@@ -3,8 +3,8 @@
 Messages begin with an axis of layers. With a fixed number of blocks, layer `k` holds the
 segmentations with `k` changes so far. With a free number there is one layer for all.
 
-A table of regimes has a row for each node, and a column for each of the `band` nodes on one side
-of it. Node `i` is always in column `i % band`, so that a table is laid out by broadcasting.
+Nodes are taken in groups, and only as many groups as are in use. So the time follows a series'
+need, and one compiled program serves every need that its layout has room for.
 """
 
 from typing import NamedTuple
@@ -15,15 +15,15 @@ from jax import Array
 from jax.nn import logsumexp
 
 from regimewatch.models.engine.problem import Nodes, Problem
-from regimewatch.models.numerics.arithmetic import log_add
+from regimewatch.models.numerics.arithmetic import LogSum, log_add, pick
 
-GROUP = 16  # rows that share their columns, so that a regime may span a little less than the band
+GROUP = 32  # nodes. A regime spans whole groups of the band, and so may fall a little short of it
+NEGLIGIBLE = -20.7  # the log probability of a regime that nothing after the sweeps need consider
 
 
 class Sweep(NamedTuple):
     """Log sums over all segmentations that lie behind each node, in one direction."""
 
-    table: Array  # (nodes, band) the log evidence of the regimes ahead of each node
     reaching: Array  # (layers, nodes)
     leaving: Array  # (layers, nodes) with the node's own prior
 
@@ -33,50 +33,83 @@ class Messages(NamedTuple):
 
     forward: Sweep
     backward: Sweep
-
-    @property
-    def ending(self) -> Array:
-        """The table of the regimes that end at each node."""
-        return self.backward.table
+    latest: Array  # (nodes,) the last node to end a plausible regime from each, or an earlier one
 
 
-def partners(problem: Problem, values: Array, onward: bool = False) -> Array:
-    """Lay out one value for each node as a table of the nodes before each, or after it.
+def pass_messages(problem: Problem, nodes: Nodes) -> Messages:
+    """Nothing beyond a sure change is plausible, unless blocks are fixed: then any may give way."""
+    forward, _ = sweep(problem, nodes, onward=True)
+    if problem.layout.layers:
+        backward, _ = sweep(problem, nodes, onward=False)
+        return Messages(forward, backward, jnp.full_like(nodes.at, nodes.last))
+    least = NEGLIGIBLE + forward.reaching[0, nodes.last] - forward.leaving[0]
+    backward, latest = sweep(problem, nodes, onward=False, least=least)
+    latest = jnp.maximum(latest.astype(int), jnp.arange(len(latest)))
+    return Messages(forward, backward, jax.lax.cummax(latest))
 
-    Some of them lie on the wrong side, and so make no regime.
-    """
-    count, band = problem.layout.nodes, problem.layout.band
-    if band == count:
-        return values[..., None, :]
-    first = jnp.arange(0, count, GROUP)[:, None] + (0 if onward else GROUP - band)
-    numbers = (first + (jnp.arange(band) - first) % band) % count
-    return jnp.repeat(values[..., numbers], GROUP, axis=-2)
+
+def groups_used(problem: Problem, nodes: Nodes) -> Array | int:
+    """Series that are stacked keep in step, and so take all."""
+    return problem.layout.nodes // GROUP if problem.layout.wide else nodes.last // GROUP + 1
 
 
-def sweep(problem: Problem, nodes: Nodes, onward: bool) -> Sweep:
-    """Pass each node in turn, and add the regimes ahead of it to what will reach their far ends."""
+def sweep(
+    problem: Problem, nodes: Nodes, onward: bool, least: Array | None = None
+) -> tuple[Sweep, Array]:
+    """The messages, and the highest node to send each one more than `least`, if that is given."""
     count, band, layers, *_ = problem.layout
-    points = problem.take(nodes.at)
-    ahead = points.map(lambda values: partners(problem, values, onward))
-    table = problem.score(points.map(lambda values: values[:, None]), ahead, onward)
-    nothing = jnp.full((max(layers, 1), band), -jnp.inf)
-    origin, first = 0 if onward else nodes.last, nothing[:, 0].at[0].set(0.0)
+    points = problem.take(nodes.at.reshape(-1, GROUP))
+    numbers = jnp.arange(count, dtype=float).reshape(-1, GROUP)
+    prior = (nodes.log_weight + problem.rules.log_odds).reshape(-1, GROUP)
+    used, nothing = groups_used(problem, nodes), jnp.full((max(layers, 1), GROUP), -jnp.inf)
+    origin, first = 0 if onward else nodes.last, nothing[:, :1].at[0].set(0.0)
 
-    def step(pending: Array, node: tuple[Array, ...]) -> tuple[Array, Array]:
-        number, evidence, prior = node
-        column = jax.lax.rem(number, band)
-        reaching = jax.lax.dynamic_index_in_dim(
-            pending, column, 1, keepdims=False, allow_negative_indices=False
+    def onward_from(reaching: Array, prior: Array, number: Array) -> Array:
+        changed = jnp.roll(reaching, 1, axis=0).at[0].set(-jnp.inf) if layers else reaching
+        return jnp.where(number == origin, first, changed + prior)
+
+    def advance(step: Array, state: tuple[Sweep, Array]) -> tuple[Sweep, Array]:
+        (done, highest), own = state, step if onward else used - 1 - step
+
+        def note(highest: Array, sender: Array, terms: Array) -> Array:
+            if least is None:
+                return highest
+            matters = terms[:, 0] > pick(least.reshape(-1, GROUP), own)
+            senders = jnp.where(matters, pick(numbers, sender)[:, None], 0.0)
+            return jnp.maximum(highest, senders.max(axis=0))
+
+        def meet(ahead: Array, met: tuple[LogSum, Array, Array]) -> tuple[LogSum, Array, Array]:
+            sender = own + ahead if onward else own - ahead
+            senders = points.map(lambda row: pick(row, sender)[:, None])
+            table = problem.score(senders, points.map(lambda row: pick(row, own)), onward)
+            terms = pick(done.leaving, sender).T[..., None] + table[:, None]
+            return met[0].plus(terms), note(met[1], sender, terms), table
+
+        # The group meets itself last. It has nothing to send as yet, but that leaves its table.
+        unmet = LogSum.empty(nothing.shape), jnp.zeros(GROUP), jnp.zeros((GROUP, GROUP))
+        total, high, table = jax.lax.fori_loop(
+            -jnp.minimum(step, band // GROUP - 1), 1, meet, unmet
         )
-        changed = jnp.roll(reaching, 1).at[0].set(-jnp.inf) if layers else reaching
-        leaving = jnp.where(number == origin, first, changed + prior)
-        if band < count:
-            pending = jnp.where(jnp.arange(band) == column, -jnp.inf, pending)
-        return log_add(pending, leaving[:, None] + evidence), jnp.stack([reaching, leaving])
+        priors, places = pick(prior, own), pick(numbers, own)
 
-    each = jnp.arange(count), table, nodes.log_weight + problem.rules.log_odds
-    messages = jax.lax.scan(step, nothing, each, reverse=not onward)[1]
-    return Sweep(table, *messages.transpose(1, 2, 0))
+        def pass_node(turn: Array, reaching: Array) -> Array:
+            node = turn if onward else GROUP - 1 - turn
+            own = pick(reaching, node, axis=1)[:, None], pick(priors, node), pick(places, node)
+            return log_add(reaching, onward_from(*own) + pick(table, node))
+
+        reaching = jax.lax.fori_loop(0, GROUP, pass_node, total.log)
+        leaving = onward_from(reaching, priors, places)
+        found = Sweep(reaching, leaving), note(high, own, leaving.T[..., None] + table[:, None])
+        updated: tuple[Sweep, Array] = jax.tree.map(
+            lambda whole, part: jax.lax.dynamic_update_index_in_dim(whole, part, own, 0),
+            (done, highest),
+            found,
+        )
+        return updated
+
+    unreached = jnp.broadcast_to(nothing, (len(numbers), *nothing.shape))
+    done, highest = jax.lax.fori_loop(0, used, advance, (Sweep(unreached, unreached), 0 * numbers))
+    return Sweep(*(side.swapaxes(0, 1).reshape(-1, count) for side in done)), highest.ravel()
 
 
 def log_evidence(problem: Problem, backward: Sweep) -> Array:
@@ -96,8 +129,7 @@ def log_probability(
     return logsumexp(before + partner, axis=0) - total
 
 
-def pair_probability(problem: Problem, messages: Messages) -> Array:
-    """The table of the posterior probability of the regimes that end at each node."""
-    before, after = partners(problem, messages.forward.leaving), messages.backward.leaving
-    around = log_probability(problem, messages, before, after[..., None], between=0)
-    return jnp.exp(around + messages.ending)
+def end_probability(problem: Problem, messages: Messages) -> Array:
+    """That a regime ends at each node."""
+    before, after = messages.forward.reaching, messages.backward.leaving
+    return jnp.exp(log_probability(problem, messages, before, after, between=0))

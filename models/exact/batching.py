@@ -12,26 +12,26 @@ from jax import Array
 
 from regimewatch.models.engine.inference import infer
 from regimewatch.models.engine.problem import Posterior, Problem, Rows, Rules
-from regimewatch.models.exact.queries import Answer, Query, Shape
+from regimewatch.models.exact.queries import UNBANDED, Answer, Query, Shape
 from regimewatch.models.model import Statistics
 from regimewatch.models.runtime import device
-from regimewatch.models.runtime.compiler import FEW_KERNELS, ONE_CORE
+from regimewatch.models.runtime.compiler import ONE_PASS, SHORT_STEPS, Flags
 from regimewatch.models.runtime.programs import program
 
 FEWEST_IN_A_LAUNCH = 32  # the CPU is done with fewer before a GPU has started
 WIDTHS = (256, 2048)  # each needs its own programs
 MOST_CELLS = 2**28  # series times padded length times nodes, in one launch
-SMALL_TABLE = 512  # nodes, up to which a second core is of no use to one series
 MOST_THREADS = 8  # beyond which they only wait for Python
-# Series times padded length times nodes, up to which drafts save more time than they lose.
-MOST_DRAFT_CELLS = 6_000_000
+# Up to these, drafts save more time than they lose: series times padded length,
+MOST_DRAFT_ROWS = 75_000
+MOST_DRAFT_NODES = UNBANDED  # and the nodes of each
 
 T = TypeVar("T")
 
 
 def answer(queries: Sequence[Query]) -> Iterator[Answer]:
     """Each posterior in turn, at a resolution that is enough. Later ones are computed meanwhile."""
-    begun = _stacked(queries)
+    begun = [own.roomy() if isinstance(own, Query) else own for own in _stacked(queries)]
     shapes = {n: own.shape for n, own in enumerate(begun) if isinstance(own, Query)}
     alike = Counter(shapes.values())
     host = device.using(device.host()) if shapes else device.host()
@@ -67,15 +67,14 @@ def _cells(shape: Shape) -> int:
 def _finish(host: jax.Device, query: Query, alike: int) -> Answer:
     """One series alone, which is as much as a core's caches hold. `alike` begin in its shape."""
     shape = query.shape
-    # The finer a resolution, the fewer need it, so that each has about as much to do as the first.
-    drafts = query.once and alike * _cells(shape) <= MOST_DRAFT_CELLS
+    drafts = query.once and alike * shape.size <= MOST_DRAFT_ROWS
     with jax.enable_x64(True), jax.default_device(host):
         statistics = _statistics(shape, query.series(shape.size), drafts)
         while True:
-            draft = drafts and _cells(query.shape) <= MOST_DRAFT_CELLS
+            draft = drafts and query.shape.layout.nodes <= MOST_DRAFT_NODES
             posterior = _numpy(_posterior(query.shape, statistics, query.prior(shape.size), draft))
             if not (finer := query.finer(posterior)):
-                return Answer(posterior, _numpy(statistics.extras))
+                return Answer(_trimmed(posterior), _numpy(statistics.extras))
             query = finer
 
 
@@ -121,32 +120,44 @@ def _statistics(shape: Shape, series: Any, draft: bool = False) -> Statistics:
             series[0], series[1] if len(series) == 2 else series[1:], shape.flavour
         )
 
-    flags = {} if shape.layout.wide else FEW_KERNELS
-    return _call(statistics, shape, shape.flavour, series, flags=flags, draft=draft)
+    return _call(statistics, shape, shape.flavour, series, flags=ONE_PASS, draft=draft)
 
 
 def _posterior(
     shape: Shape, statistics: Statistics, prior: Sequence[Any], draft: bool = False
 ) -> Posterior:
-    def solve(
-        rows: Rows, favour: Array | None, allowed: Array, settings: Array, hint: Array
-    ) -> Posterior:
+    def solve(rows: Rows, favour: Array | None, allowed: Array, settings: Array) -> Posterior:
         length, shortest, last, _, blocks = settings.astype(int)
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
-        return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour, hint)
+        return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour)
 
-    flags = {} if shape.layout.wide or shape.layout.nodes > SMALL_TABLE else ONE_CORE
     arguments = statistics.rows, statistics.favour, *prior
-    return _call(solve, shape, shape.layout, *arguments, flags=flags, draft=draft)
+    return _call(solve, shape, shape.layout, *arguments, flags=SHORT_STEPS, draft=draft)
 
 
 def _call(
-    function: Callable[..., T], shape: Shape, depends_on: Hashable, *arguments: Any, **options: Any
+    function: Callable[..., T],
+    shape: Shape,
+    depends_on: Hashable,
+    *arguments: Any,
+    flags: Flags,
+    draft: bool,
 ) -> T:
     traced = shape.model.statistics, shape.model.evidence, function
     name = repr(([f"{own.__module__}.{own.__name__}" for own in traced], depends_on))
-    function = jax.vmap(function) if shape.layout.wide else function
-    return program(name, function, *arguments, **options)(*arguments)
+    function, flags = (jax.vmap(function), {}) if shape.layout.wide else (function, flags)
+    return program(name, function, *arguments, flags=flags, draft=draft)(*arguments)
+
+
+def _trimmed(posterior: Posterior) -> Posterior:
+    """Less the room that it did not use, since a batch's answers wait to be summarized."""
+    count, band = posterior.pairs.shape
+    used = int(posterior.nodes.searchsorted(posterior.nodes[-1])) + 1
+    if band < count:
+        return posterior
+    return posterior._replace(
+        nodes=posterior.nodes[:used], pairs=posterior.pairs[:used, :used].copy()
+    )
 
 
 def _numpy(arrays: T) -> T:

@@ -1,5 +1,6 @@
 """A posterior to compute: the arrays that it needs, their sizes, and when those are too small."""
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from regimewatch.models.model import Inputs, Model
 UNBANDED = 1536  # the most nodes whose regimes all fit in one table
 # The nodes and the band that a series is tried with, until they are enough.
 RESOLUTIONS = (
-    *((nodes, nodes) for nodes in (80, 192, 512, 1024, UNBANDED)),
+    *((nodes, nodes) for nodes in (96, 192, 512, 1024, UNBANDED)),
     *((4096, band) for band in (256, 1024)),
     *((nodes, band) for nodes in (8192, 16_384) for band in (128, 1024)),
 )
@@ -43,7 +44,6 @@ class Query(NamedTuple):
     blocks: int | None = None
     breaks: Sequence[int] | None = None
     resolution: tuple[int, int] = RESOLUTIONS[0]
-    hint: Floats | float = 1.0  # the change probability at the last resolution
     once: bool = False  # its process fits one batch and ends, so that compiling is most of its time
 
     @property
@@ -59,6 +59,14 @@ class Query(NamedTuple):
         layout = Layout(nodes, band, layers, makes_do=makes_do)
         return Shape(self.model, self.inputs.flavour, size, layout)
 
+    def roomy(self) -> "Query":
+        """With room for nearly any real series of its length. On a CPU, unused room is cheap."""
+        size = self.shape.size
+        nodes = max(min(3 * size // 4, 384), min(size // 2, 1024))
+        return (
+            self if self.blocks else self._replace(resolution=max(self.resolution, (nodes, nodes)))
+        )
+
     def series(self, size: int) -> Floats:
         """`y` and `x`, padded with NaN."""
         given = np.vstack([self.inputs.y, self.inputs.x])
@@ -66,8 +74,8 @@ class Query(NamedTuple):
         series[:, : given.shape[1]] = given
         return series
 
-    def prior(self, size: int) -> tuple[Any, Floats, Floats]:
-        """Where a regime may start; the rest of `Rules`, in their order; and the hint."""
+    def prior(self, size: int) -> tuple[Any, Floats]:
+        """Where a regime may start, and the rest of `Rules`, in their order."""
         inputs, length = self.inputs, len(self.inputs.y)
         shortest = self.min_length or min(inputs.min_length, length // (self.blocks or 1))
         last = self.min_length or min(inputs.min_last or shortest, shortest)
@@ -75,23 +83,22 @@ class Query(NamedTuple):
         anywhere = slice(shortest, max(length - last + 1, 0))
         allowed[anywhere if self.breaks is None else list(self.breaks)] = True
         settings = np.array([length, shortest, last, inputs.log_odds, self.blocks or 0], float)
-        return allowed, settings, np.broadcast_to(self.hint, size)
+        return allowed, settings
 
     def finer(self, posterior: Posterior) -> "Query | None":
         """The query at the resolution to try next, if this one was too coarse and there is one."""
         nodes, band = posterior.pairs.shape
-        needed = float(posterior.nodes_needed)
+        needed = math.ceil(posterior.nodes_needed)
         if (needed <= nodes and not posterior.band_full) or self.resolution == LAST_RESORT:
             return None
-        hint = np.array(posterior.probability)
         if not posterior.band_full:
-            # Far too few nodes overstate the need, since every boundary then looks like a change.
-            nodes, band = min(int(needed) + 1, max(2 * nodes, UNBANDED), MOST_NODES), 0
+            nodes, band = min(needed, MOST_NODES), 0
         for resolution in RESOLUTIONS:
             if resolution > self.resolution and resolution[0] >= nodes and resolution[1] > band:
-                return self._replace(resolution=resolution, hint=hint)
-        if posterior.band_full and MAKE_DO[LAST_RESORT] * hint.sum() <= LAST_RESORT[0]:
-            return self._replace(resolution=LAST_RESORT, hint=hint)
+                return self._replace(resolution=resolution)
+        changes = np.sum(posterior.probability)
+        if posterior.band_full and MAKE_DO[LAST_RESORT] * changes <= LAST_RESORT[0]:
+            return self._replace(resolution=LAST_RESORT)
         return None
 
 

@@ -1,20 +1,29 @@
-"""Double-precision functions that vectorize. On a CPU, JAX's own work one value at a time.
+"""Double-precision functions that vectorize. On a CPU, JAX's own work one value at a time, or
+take twice the instructions.
 
-They are exact to rounding, for arguments that are positive and finite.
+They are exact to rounding, and keep to what AVX2 has: it cannot turn integers into floats.
 """
 
 import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from jax.lax import bitcast_convert_type
 from scipy.special import bernoulli
 
-_ROOT_HALF = int(np.sqrt(0.5).view(np.int64))
-_FRACTION_BITS = 52
+from regimewatch.models.runtime.compiler import computed
+
+_FRACTION_BITS, _BIAS = 52, 1023
+_WHOLE = np.float64(2**_FRACTION_BITS)  # added to a whole number, it leaves that in the last bits
+_ROOT_HALF = np.sqrt(0.5).view(np.uint64)
 _SHIFT = 8  # from here on, Stirling's series is exact with five terms
-_STIRLING = [bernoulli(k)[k] / (k * (k - 1)) for k in (10, 8, 6, 4, 2)]
+_STIRLING = [bernoulli(k)[k] / (k * (k - 1)) for k in (2, 4, 6, 8, 10)]
+_EXPONENTIAL = [1 / math.factorial(k) for k in range(13)]
 
 
 def unchecked_log(x: Array) -> Array:
@@ -22,16 +31,62 @@ def unchecked_log(x: Array) -> Array:
 
     Zero, a negative number, infinity or NaN gives a finite, meaningless result and no error.
     """
-    bits = bitcast_convert_type(x, jnp.int64)
-    power = (bits - _ROOT_HALF) >> _FRACTION_BITS
-    rest = bitcast_convert_type(bits - (power << _FRACTION_BITS), jnp.float64)
+    bits = bitcast_convert_type(x, jnp.uint64) + (np.float64(1).view(np.uint64) - _ROOT_HALF)
+    power = _as_float(bits >> _FRACTION_BITS | _WHOLE.view(np.uint64)) - (_WHOLE + _BIAS)
+    rest = _as_float((bits & np.uint64(2**_FRACTION_BITS - 1)) + _ROOT_HALF)
     ratio = (rest - 1) / (rest + 1)
-    return power * math.log(2) + ratio * _polynomial([2 / k for k in range(19, 0, -2)], ratio**2)
+    return power * math.log(2) + ratio * _polynomial([2 / k for k in range(1, 20, 2)], ratio**2)
+
+
+def power_of_two(power: Array) -> Array:
+    """For whole numbers up to 1023. From -1023 down it is 0."""
+    biased = _at_least(power, -_BIAS) + (_WHOLE + _BIAS)
+    return _as_float(bitcast_convert_type(biased, jnp.uint64) << _FRACTION_BITS)
+
+
+def share_of(log: Array) -> Array:
+    """The exponential of a log that is at most 0. Minus infinity and NaN give 0."""
+    log = _at_least(log, -800.0)
+    power = jnp.floor(log / math.log(2) + 0.5)
+    return power_of_two(power) * _polynomial(_EXPONENTIAL, log - power * math.log(2))
 
 
 def log_add(a: Array, b: Array) -> Array:
     """`log(exp(a) + exp(b))`, where either may be minus infinity."""
-    return jnp.maximum(a, b) + unchecked_log(1 + jnp.exp(jnp.where(a == b, 0.0, -jnp.abs(a - b))))
+    return jnp.maximum(a, b) + unchecked_log(1 + share_of(-jnp.abs(a - b)))
+
+
+class LogSum(NamedTuple):
+    """A running sum of exponentials, `exp(peak) * total`."""
+
+    peak: Array
+    total: Array
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> "LogSum":
+        """Sums of nothing."""
+        return cls(jnp.full(shape, -jnp.inf), jnp.zeros(shape))
+
+    def plus(self, logs: Array) -> "LogSum":
+        """With the exponentials along the first axis."""
+        logs = computed(logs)
+        peak = jnp.maximum(self.peak, logs.max(axis=0))
+        return LogSum(peak, self.total * share_of(self.peak - peak) + share_of(logs - peak).sum(0))
+
+    @property
+    def log(self) -> Array:
+        """Minus infinity for a sum of nothing."""
+        return self.peak + unchecked_log(self.total)
+
+
+def pick(values: Array, index: Array, axis: int = 0) -> Array:
+    """`values[index]`, without the kernels that would allow for a negative one."""
+    return jax.lax.dynamic_index_in_dim(values, index, axis, False, allow_negative_indices=False)
+
+
+def count_below(rising: Array, values: Array) -> Array:
+    """`searchsorted` for a few values, in one kernel."""
+    return jnp.searchsorted(rising, values, method="compare_all").astype(int)
 
 
 def log_gamma(x: Array) -> Array:
@@ -46,9 +101,20 @@ def log_gamma(x: Array) -> Array:
     )
 
 
-def _polynomial(coefficients: list[float], x: Array) -> Array:
-    """From the highest power down. `jnp.polyval` would compile to a loop."""
-    total = jnp.full_like(x, coefficients[0])
-    for coefficient in coefficients[1:]:
-        total = total * x + coefficient
-    return total
+def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
+    """From the constant up. Even and odd powers are summed apart, so that neither waits."""
+    square = x * x
+    even, odd = (
+        reduce(lambda total, term: total * square + term, coefficients[first::2][::-1])
+        for first in (0, 1)
+    )
+    return even + x * odd
+
+
+def _at_least(x: Array, floor: float) -> Array:
+    """One instruction, where `jnp.maximum` takes three to pass a NaN on."""
+    return jnp.where(x > floor, x, floor)
+
+
+def _as_float(bits: Array) -> Array:
+    return bitcast_convert_type(bits, jnp.float64)

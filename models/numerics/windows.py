@@ -1,12 +1,14 @@
 """Moving windows over the last axis of an array. NaN marks a value that is missing."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.runtime.compiler import is_drafting
+from regimewatch.models.runtime.compiler import computed
+from regimewatch.models.runtime.device import current
 
 MEDIAN_SQUARE = 0.455  # of a standard normal value
 
@@ -22,15 +24,15 @@ def shift(values: Array, by: int, fill: float = jnp.nan) -> Array:
     return padded[..., max(-by, 0) :][..., : values.shape[-1]]
 
 
-def neighbours(values: Array, before: int, after: int, stride: int = 1) -> Array:
-    """(window, size): every `stride`-th value from `before` places earlier to `after` later."""
-    offsets = jnp.arange(0, before + after + 1, stride)
-    return _pad(values, before, after, jnp.nan)[offsets[:, None] + jnp.arange(len(values))]
+def neighbours(values: Array, before: int, after: int, stride: int = 1) -> list[Array]:
+    """The values at every `stride`-th offset, from `before` places earlier to `after` later."""
+    padded = computed(_pad(values, before, after, jnp.nan))
+    return [padded[offset:][: len(values)] for offset in range(0, before + after + 1, stride)]
 
 
 def running_sum(values: Array) -> Array:
-    """`cumsum`, which XLA makes into half a dozen kernels. A draft has a loop, which is one."""
-    if not is_drafting():
+    """`cumsum`, which XLA makes into half a dozen kernels. On a CPU it is a loop, which is one."""
+    if current().platform != "cpu":
         return jnp.cumsum(values, axis=-1)
     steps = jnp.moveaxis(values.astype(jnp.result_type(values, 0)), -1, 0)
     return jnp.moveaxis(jax.lax.scan(_add, jnp.zeros_like(steps[0]), steps)[1], 0, -1)
@@ -56,9 +58,10 @@ def window_mean(
     values: Array, before: int, after: int, prior: Array | float = 0.0, strength: float = 1e-9
 ) -> Array:
     """The mean over that window, counting `prior` as `strength` more values."""
+    values = computed(values)
     seen = ~jnp.isnan(values)
     total, count = window_sum(jnp.stack([jnp.where(seen, values, 0.0), seen]), before, after)
-    return jnp.divide(total + strength * prior, count + strength)
+    return computed(jnp.divide(total + strength * prior, count + strength))
 
 
 def middle_values(values: Array) -> tuple[Array, Array]:
@@ -79,8 +82,28 @@ def middle_values(values: Array) -> tuple[Array, Array]:
 
 def running_median(values: Array, half: int, stride: int = 1) -> Array:
     """The median within `half` places: it keeps steps, and drops what passes within `half`."""
-    low, high = middle_values(neighbours(values, half, half, stride))
-    return (low + high) / 2
+    window, fill = neighbours(values, half, half, stride), jnp.full_like(values, -jnp.inf)
+    for place, own in enumerate(window):  # missing values go to either end in turn
+        window[place], fill = (
+            jnp.where(jnp.isnan(own), *two) for two in [(fill, own), (-fill, fill)]
+        )
+    for low, high in _exchanges(len(window)):
+        a, b = window[low], window[high]
+        window[low], window[high] = jnp.where(a < b, a, b), jnp.where(a > b, a, b)
+    middle, is_odd = divmod(len(window), 2)
+    if len(window) == 1:
+        return values
+    other = jnp.where((fill > 0) == is_odd, window[middle - 1 + 2 * is_odd], window[middle])
+    return computed((window[middle] + other) / 2)
+
+
+def _exchanges(count: int) -> Iterator[tuple[int, int]]:
+    """The places to put in order, pair by pair, to sort any `count` values (Batcher 1968)."""
+    for run in (1 << power for power in range((count - 1).bit_length())):
+        for gap in (run >> power for power in range(run.bit_length())):
+            for low in range(gap % run, count - gap):
+                if (low - gap % run) // gap % 2 == 0 and low // run // 2 == (low + gap) // run // 2:
+                    yield low, low + gap
 
 
 def local_square(values: Array) -> Array:

@@ -4,50 +4,47 @@ A *draft* skips LLVM's optimizer. It compiles about four times sooner, runs abou
 slower, and gives the same results but for rounding.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import jax
 
 Flags = dict[str, Any]
+T = TypeVar("T")
 
 # A sixth faster where the CPU has such vectors.
 USUAL: Flags = {"xla_cpu_prefer_vector_width": 512}
-# For a program of many short steps, where waking a second core for each costs more than it saves.
-ONE_CORE: Flags = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
-# For one that passes each array once: a kernel for each sum and not three, by the quicker emitter.
-FEW_KERNELS: Flags = {
-    "xla_disable_hlo_passes": "cpu-parallel-task-assigner,tree_reduction_rewriter",
-    "xla_cpu_use_fusion_emitters": False,
+# For a program of many short steps on a CPU. Waking a second core or calling a library for each
+# costs more than it saves, a sum needs one kernel and not three, and `computed` is to hold.
+SHORT_STEPS: Flags = {
+    "xla_disable_hlo_passes": (
+        "cpu-parallel-task-assigner,tree_reduction_rewriter,cse_barrier_expander"
+    ),
+    "xla_cpu_experimental_ynn_fusion_type": "",
 }
-DRAFT: Flags = FEW_KERNELS | {"xla_backend_optimization_level": 0}
-
-_drafting = ContextVar("drafting", default=False)
-
-
-def is_drafting() -> bool:
-    """Whether what is being traced should be quick to compile, and need not be quick to run."""
-    return _drafting.get()
+# For one that passes each array once, and gains nothing by the emitter that takes longer.
+ONE_PASS: Flags = SHORT_STEPS | {"xla_cpu_use_fusion_emitters": False}
+DRAFT: Flags = ONE_PASS | {"xla_backend_optimization_level": 0}
 
 
-@contextmanager
-def drafting(draft: bool) -> Iterator[None]:
-    """Say so while tracing."""
-    token = _drafting.set(draft)
-    try:
-        yield
-    finally:
-        _drafting.reset(token)
+def computed(arrays: T) -> T:
+    """The same, computed here and once.
+
+    XLA would compute them again in each kernel that reads them, and one value at a time in a
+    kernel that pads, stacks or gathers.
+    """
+    held: T = jax.lax.optimization_barrier(arrays)
+    return held
 
 
 def compile_with(lowered: jax.stages.Lowered, flags: Flags) -> jax.stages.Compiled:
-    """XLA renames and retires flags. They only buy speed, so one that it refuses is left out."""
+    """XLA renames and retires flags. They only buy speed, so one that it refuses is left out.
+
+    If it fails and names none, all are.
+    """
     try:
         return lowered.compile(flags)
     except jax.errors.JaxRuntimeError as error:
-        known = {name: value for name, value in flags.items() if name not in str(error)}
-        if len(known) == len(flags):
+        if not flags:
             raise
-        return compile_with(lowered, known)
+        known = {name: value for name, value in flags.items() if name not in str(error)}
+        return compile_with(lowered, known if len(known) < len(flags) else {})

@@ -67,8 +67,7 @@ def program(
             if key not in _loaded and (stored := _load(link(key), target)):
                 _loaded[key] = stored
         if key not in _loaded:
-            with compiler.drafting(draft):
-                lowered = jax.jit(partial(function), keep_unused=True).lower(*arguments)
+            lowered = jax.jit(partial(function), keep_unused=True).lower(*arguments)
             flags = compiler.USUAL | (flags or {})
             _loaded[key] = _build(lowered, arguments, flags, link(key), target)
     return partial(_run_tallied, _loaded[key], tally) if draft else _loaded[key]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.numerics.windows import mean_or, shift, where_seen, window_mean
+from regimewatch.models.numerics.windows import mean_or, running_sum, shift, where_seen, window_mean
+from regimewatch.models.runtime.compiler import computed
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.calendar import calendar_effect
 from regimewatch.models.traffic.growth import growth_effect
@@ -38,7 +39,7 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     response = gain(window_mean(grid, cadence.spike, cadence.spike))
     tracked = jnp.where(response > 1e-3, grid - weekday, jnp.nan)
     response /= mean_or(where_seen(response, tracked), 1.0)
-    line = jnp.cumsum(response) / (26 * cadence.spike)  # in years, roughly
+    line = running_sum(response) / (26 * cadence.spike)  # in years, roughly
     # Among very few counts, growth, seasons and drift cannot be told from a step.
     is_dense = mean_or(tracked, 0.0) > SPARSE
     growth = is_dense * growth_effect(tracked, line, cadence.spike)
@@ -50,10 +51,11 @@ def clean(y: Array, periods: Array, cadence: Cadence) -> Cleaned:
     rho = noise.persistence
     long_run = mean_or(where_seen(noise.variance, tracked), 1.0) * (1 + rho) / (1 - rho)
     walk = long_run * (is_dense * response**2 + 1e-4)
-    by_period = jnp.stack(
-        [noise.variance, wide, weekday, events + season + growth, growth, season, walk]
-    )
-    variance, wide, weekday, trend, growth, season, walk = by_period.at[:, slots].get(mode="fill")
+    by_period = noise.variance, wide, weekday, events + season + growth, growth, season, walk
+    by_slot = jnp.stack(computed(by_period)).at[:, slots].get(mode="fill")
+    variance, wide, weekday, trend, growth, season, walk = by_slot
     gap = jnp.maximum(periods - shift(periods, 1), 1)
     rest, carried = y - weekday - trend, jnp.exp(gap * jnp.log(rho))
-    return Cleaned(rest, wide, variance / wide, carried, weekday, trend, growth, season, gap * walk)
+    return computed(
+        Cleaned(rest, wide, variance / wide, carried, weekday, trend, growth, season, gap * walk)
+    )

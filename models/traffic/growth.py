@@ -7,7 +7,13 @@ import jax.numpy as jnp
 from jax import Array
 from jax.scipy.sparse.linalg import cg
 
-from regimewatch.models.numerics.windows import robust_square, shift, where_seen, window_mean
+from regimewatch.models.numerics.windows import (
+    robust_square,
+    running_sum,
+    shift,
+    where_seen,
+    window_mean,
+)
 from regimewatch.models.traffic.scale import SMALL_STEP, gain
 
 
@@ -49,7 +55,7 @@ def growth_effect(y: Array, line: Array, reach: int) -> Array:
     bar = jnp.minimum(8 * spread, jnp.maximum(35 * noise / lag, (SMALL_STEP * gain(mean)) ** 2))
     stepping = shift(stray**2 > bar, -reach, False)
 
-    used, stretch = ~stepping & ~jnp.isnan(y), jnp.cumsum(stepping)
+    used, stretch = ~stepping & ~jnp.isnan(y), running_sum(stepping)
     sums = jax.ops.segment_sum(jnp.stack([used, used * line], axis=1), stretch, len(y) + 1)
     centred = used * (line - sums[stretch, 1] / jnp.maximum(sums[stretch, 0], 1))
     limit = 3 * jnp.sqrt(noise)

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.numerics.arithmetic import unchecked_log
+from regimewatch.models.numerics.arithmetic import power_of_two, unchecked_log
 from regimewatch.models.numerics.windows import shift, totals
 from regimewatch.models.runtime.device import unrolling
 from regimewatch.models.traffic.cleaning import Cleaned
@@ -25,14 +25,16 @@ class Sums(NamedTuple):
     log_likelihood: Array  # of all the innovations before it
     score: Array  # the later innovations' slope in the level there,
     information: Array  # and their curvature
-    memory: Array  # the log of how much of a shift in the first level is still unabsorbed
+    # How much of a shift in the first level is still unabsorbed, as `memory * 2**halvings`.
+    halvings: Array
+    memory: Array
 
 
 class Rows(NamedTuple):
     """Under a flat prior, a regime's first value places its level, and the filter goes on."""
 
     here: Sums
-    next: Sums
+    next: Sums  # with the inverse of its `memory`
     offset: Array  # of that level from the filter's, a period later
     offset_variance: Array
 
@@ -58,15 +60,17 @@ def filter_rows(cleaned: Cleaned, y: Array, walks: Array) -> Rows:
     level = _recur(kept, (1 - kept) * whitened, y[:, 0])
     innovation, weight = whitened - shift(level, 1, 0.0), precision * kept
     density = -0.5 * (unchecked_log(2 * jnp.pi * spread / kept) + weight * innovation**2)
+    memory = totals(unchecked_log(kept)) / jnp.log(2)
     here = Sums(
         log_likelihood=totals(jnp.where(seen, density, 0.0)),
         score=_recur(kept, weight * innovation, 0 * each, reverse=True),
         information=_recur(kept**2, weight, 0 * each, reverse=True),
-        memory=totals(unchecked_log(kept)),
+        halvings=jnp.floor(memory),
+        memory=jnp.exp2(memory - jnp.floor(memory)),
     )
     return Rows(
         here,
-        next=Sums(*(shift(values, -1, 0.0) for values in here)),
+        next=Sums(*(shift(values, -1, 0.0) for values in here._replace(memory=1 / here.memory))),
         offset=jnp.nan_to_num(y) - level,
         offset_variance=jnp.nan_to_num(variance) + shift(walks - doubt, -1, 0.0),
     )
@@ -85,7 +89,7 @@ def _recur(factor: Array, term: Array, start: Array, reverse: bool = False) -> A
 def evidence(start: Rows, end: Rows) -> Array:
     """The innovations' likelihood between the two, with the offset integrated out."""
     first, beyond = start.next, end.here
-    remaining = jnp.exp(jnp.minimum(beyond.memory - first.memory, 0.0))
+    remaining = beyond.memory * first.memory * power_of_two(beyond.halvings - first.halvings)
     score = first.score - remaining * beyond.score
     information = first.information - remaining**2 * beyond.information
     widened = 1 + start.offset_variance * information

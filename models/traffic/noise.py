@@ -16,6 +16,7 @@ from regimewatch.models.numerics.windows import (
     where_seen,
     window_mean,
 )
+from regimewatch.models.runtime.compiler import computed
 from regimewatch.models.traffic.cadence import Cadence
 from regimewatch.models.traffic.outliers import OUTLYING, outlying_variance
 from regimewatch.models.traffic.scale import SPARSE, gain, poisson_variance
@@ -54,6 +55,7 @@ def estimate_noise(y: Array, season: Array, cadence: Cadence) -> Noise:
     variance = jnp.maximum(short_run * scale, floor)
     # Against a median of 0, every count would be a burst.
     level = where_seen(jnp.where(mean < SPARSE, mean, level), y)
+    variance, level = computed((variance, level))
     return Noise(variance, outlying_variance(y, level, variance, cadence), persistence)
 
 

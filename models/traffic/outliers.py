@@ -1,10 +1,19 @@
 """Spikes, their decay and passing dips. Each gets so wide a variance that it counts for little."""
 
+from functools import reduce
+
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.numerics.windows import last_present, neighbours, running_median, shift
+from regimewatch.models.numerics.windows import (
+    last_present,
+    neighbours,
+    running_median,
+    running_sum,
+    shift,
+)
+from regimewatch.models.runtime.compiler import computed
 from regimewatch.models.runtime.device import unrolling
 from regimewatch.models.traffic.cadence import Cadence
 
@@ -19,9 +28,9 @@ COLLAPSE = 0.9  # a fall of 60%, which is more than a holiday brings
 def outlying_variance(y: Array, level: Array, variance: Array, cadence: Cadence) -> Array:
     """What to add to each period's variance. `level` is the median over `cadence.dip`."""
     # Just past a step, a centred median is still drawn to the old side. The one ahead is not.
-    around = jnp.stack([level, shift(level, cadence.dip), shift(level, -cadence.dip)])
-    bursts = 2 * _excess(y - jnp.nanmax(around, axis=0), BURST, variance)
-    low = jnp.nanmin(around, axis=0)
+    around = neighbours(level, cadence.dip, cadence.dip, stride=cadence.dip)
+    bursts = 2 * _excess(y - reduce(jnp.fmax, around), BURST, variance)
+    low = reduce(jnp.fmin, around)
     passed = _excess(low - _recovery(y, level, cadence), OUTLYING, variance) == 0
     dips = 4 * passed * _excess(low - y, OUTLYING, variance)
     return jnp.maximum(bursts, _spikes(y, variance, cadence)) + dips
@@ -42,7 +51,7 @@ def _spikes(y: Array, variance: Array, cadence: Cadence) -> Array:
         size = jnp.where(size > 0.05, size, 0.0)
         return jnp.stack([size, before]), size
 
-    periods = jnp.stack([y, peak, earlier], axis=1)
+    periods = jnp.stack(computed([y, peak, earlier]), axis=1)
     return 4 * jax.lax.scan(decay, jnp.zeros(2), periods, unroll=unrolling())[1] ** 2
 
 
@@ -58,12 +67,12 @@ def _plateau(y: Array, earlier: Array, cadence: Cadence) -> Array:
 def _recovery(y: Array, level: Array, cadence: Cadence) -> Array:
     """How far back up each period near the end is known to have come: a dip passes only then."""
     # The last values present, latest first: one bad day after a gap is still only one.
-    seen = jnp.cumsum(~jnp.isnan(y))
+    seen = running_sum(~jnp.isnan(y))
     last_few = jnp.sum(seen < seen[-1] - jnp.arange(SHORTEST_DROP + 1)[:, None], axis=1)
     end = last_few[0]
     y = _without_respite(y, last_few, level[jnp.maximum(end - cadence.dip, 0)])
     best = jnp.nanmax(y[last_few[:SHORTEST_DROP]])
-    since = jnp.fmax(jnp.nanmax(neighbours(y, 0, cadence.dip), axis=0), best)
+    since = reduce(jnp.fmax, neighbours(y, 0, cadence.dip), best)
     return jnp.where(jnp.arange(len(y)) + cadence.dip > end, since, jnp.inf)
 
 

@@ -7,28 +7,28 @@ import jax
 import numpy as np
 from scipy.special import logsumexp
 
+from regimewatch.models.exact.batching import _statistics
 from regimewatch.models.exact.queries import Query
 
 SIZE = 128
 
 
 @cache
-def _tabulate(model, flavour):
-    def tabulate(y, x):
-        rows, extras, favour = model.statistics(y, x, flavour)
+def _tabulate(model):
+    def tabulate(rows):
         start = jax.tree.map(lambda row: row[:, :, None], rows)
         end = jax.tree.map(lambda row: row[:, None, :], rows)
-        return model.evidence(start, end), extras, favour
+        return model.evidence(start, end)
 
     return jax.jit(tabulate)
 
 
 def evidence_table(model, inputs):
     """The model's log evidence by candidate, start and end, with its extras and its favour."""
-    y, *x = Query(model, inputs).series(SIZE)
+    query = Query(model, inputs)
     with jax.enable_x64(True):
-        tables = _tabulate(model, inputs.flavour)(y, np.squeeze(x))
-        return jax.tree.map(np.asarray, tables)
+        rows, extras, favour = _statistics(query.shape, query.series(SIZE), draft=True)
+        return jax.tree.map(np.asarray, (_tabulate(model)(rows), extras, favour))
 
 
 def segmentations(query, candidate):

@@ -2,10 +2,11 @@
 
 import jax
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import gammaln
 
-from regimewatch.models.numerics import arithmetic
+from regimewatch.models.numerics import arithmetic, windows
 
 RNG = np.random.default_rng(0)
 
@@ -28,3 +29,18 @@ def test_log_gamma_is_exact_for_any_count():
 def test_log_add_takes_minus_infinity():
     a, b = RNG.choice([-np.inf, -1e9, -800.0, -1.0, 0.0, 0.3, 900.0], (2, 500))
     assert compute(arithmetic.log_add, a, b) == pytest.approx(np.logaddexp(a, b), abs=1e-14)
+
+
+def test_a_share_is_exact_down_to_nothing():
+    logs = np.r_[-(10 ** RNG.uniform(-12, 2.8, 2000)), 0, -750, -1e300, -np.inf]
+    assert compute(arithmetic.share_of, logs) == pytest.approx(np.exp(logs), rel=2e-13, abs=0)
+
+
+@pytest.mark.parametrize("half", [0, 1, 2, 6, 7, 13])
+def test_a_running_median_passes_over_missing_values(half):
+    values = np.where(
+        RNG.random(300) < np.linspace(0, 1.2, 300), np.nan, RNG.integers(20, size=300)
+    )
+    expected = pd.Series(values).rolling(2 * half + 1, min_periods=1, center=True).median()
+    found = compute(lambda own: windows.running_median(own, half), values)
+    np.testing.assert_array_equal(found, expected)

@@ -41,7 +41,8 @@ def short_query(options, seed, length, min_length, blocks):
     model = model_for(options)
     # Even odds, so that segmentations with many changes carry weight too.
     inputs = model.inputs(prepare(y, x, options))._replace(log_odds=rng.uniform(-3, 1))
-    return Query(model, inputs, min_length, blocks and min(blocks, length // min_length))
+    blocks = blocks and min(blocks, length // min_length)
+    return Query(model, inputs, min_length, blocks, once=True)
 
 
 @pytest.mark.parametrize("options", MODELS.values(), ids=MODELS)

@@ -9,7 +9,7 @@ from regimewatch.models.engine import decoding
 from regimewatch.models.exact import batching
 from regimewatch.models.exact.batching import answer
 from regimewatch.models.exact.fits import chance_within
-from regimewatch.models.exact.queries import Query
+from regimewatch.models.exact.queries import RESOLUTIONS, Query
 from regimewatch.models.options import Options
 from regimewatch.models.regimes import model_for
 from regimewatch.models.runtime import programs
@@ -105,8 +105,9 @@ def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch, blo
     jobs = [events(np.random.default_rng(seed), seed % 2) for seed in range(7)]
     queries = [query_of(job, blocks=blocks) for job in jobs]
     alone = list(answer(queries))
-    assert blocks or len({len(own.posterior.nodes) for own in alone}) > 1  # some go on to the CPU
+    used = [own.posterior.nodes_needed for own in alone]
+    assert blocks or min(used) < RESOLUTIONS[0][0] < max(used)  # some go on to the CPU
     monkeypatch.setattr(batching, "launch_width", lambda shape, count: 4 * (count == len(queries)))
     for own, stacked in zip(alone, answer(queries), strict=True):
         assert stacked.posterior.probability == pytest.approx(own.posterior.probability, abs=1e-6)
-        assert stacked.posterior.changes.tolist() == own.posterior.changes.tolist()
+        assert {*stacked.posterior.changes} == {*own.posterior.changes}

@@ -5,7 +5,7 @@ import platform
 import numpy as np
 import pytest
 
-from regimewatch.models.exact import batching
+from regimewatch.models.exact import batching, fits
 from regimewatch.models.fitting import fit_many
 from regimewatch.models.options import Options
 from regimewatch.models.regimes import names
@@ -14,6 +14,11 @@ from regimewatch.tasks.prepare.jobs import prepare
 from tests.support.nights import visits
 
 ONES = np.ones(3, np.float32)
+
+
+@pytest.fixture(autouse=True)
+def drafts_only_when_asked(drafts, monkeypatch):
+    monkeypatch.setattr(fits, "_queries", drafts)
 
 
 @pytest.fixture
@@ -76,6 +81,16 @@ def test_a_draft_is_optimized_once_its_uses_have_added_up(compiled, monkeypatch)
 
 def test_a_flag_that_xla_has_retired_is_left_out(compiled):
     assert in_a_new_process(flags={"xla_cpu_retired": True}) == [2, 2, 2]
+
+
+def test_flags_that_make_xla_fail_are_all_left_out():
+    class Lowered:
+        def compile(self, flags):
+            if flags:
+                raise device.jax.errors.JaxRuntimeError("UNIMPLEMENTED")
+            return "compiled"
+
+    assert compiler.compile_with(Lowered(), compiler.DRAFT) == "compiled"
 
 
 def test_only_small_one_off_work_gets_drafts(monkeypatch):
