@@ -62,6 +62,8 @@ class Description(NamedTuple):
     moves: Sequence[Move] | None = None
     # The share of each change's probability that survives a check which the evidence leaves out.
     support: Sequence[float] | None = None
+    # The changes, by their offsets, that only repeat a season, and so begin no regime.
+    seasonal: Sequence[int] = ()
     # What each observation would be at a level of 1. A model that gives this has incidents.
     shape: Floats | None = None
 
@@ -101,8 +103,9 @@ class Model:
     errors: tuple[Errors, ...] = ("ar1",)  # the values of that option that it can honour
     # Refuses data that it cannot fit, and settles the options that depend on the data.
     settle: Callable[[Job], Job] = lambda job: job
-    # Where it can do better than the engine: (earliest, at, latest) of the one change in values.
-    dating: Callable[[Floats], tuple[int, int, int] | None] | None = None
+    # Where it can do better than the engine: (earliest, at, latest) of the one change in a span,
+    # given the engine's.
+    dating: Callable[[Job, slice, tuple[int, int, int]], tuple[int, int, int]] | None = None
     combine: Literal["mean", "sum"] = "mean"  # a faster series' values, over a slower one's period
     by_basis: Mapping[Basis | None, "Model"] = field(default_factory=dict)  # its other forms
     sampler: str | None = None  # the module of `sampling` that refines it by NUTS

@@ -12,7 +12,7 @@ from regimewatch.models.errors import FitError
 from regimewatch.models.exact.batching import answer
 from regimewatch.models.exact.queries import Answer, Query
 from regimewatch.models.fit import Change, Fit
-from regimewatch.models.job import Floats, Job
+from regimewatch.models.job import Job
 from regimewatch.models.model import Description
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.regimes import model_for
@@ -131,12 +131,13 @@ def _date(query: Query, posterior: Posterior) -> list[_Dated]:
     return [_Dated(a, b, c, (d, e)) for a, b, c, d, e in table]
 
 
-def _redated(y: Floats, dated: Sequence[_Dated], query: Query) -> Iterator[_Dated]:
+def _redated(job: Job, dated: Sequence[_Dated], query: Query) -> Iterator[_Dated]:
     """Each change as the model itself dates it, between its neighbours."""
     first, shortest = 0, query.min_length or 1
-    for own, end in zip(dated, [*(later.at for later in dated[1:]), len(y)], strict=False):
-        if query.model.dating and (dates := query.model.dating(y[first:end])):
-            earliest, at, latest = (first + date for date in dates)
+    for own, end in zip(dated, [*(later.at for later in dated[1:]), len(job.y)], strict=False):
+        if query.model.dating:
+            dates = own.earliest, own.at, own.latest
+            earliest, at, latest = query.model.dating(job, slice(first, end), dates)
             if first + shortest <= at <= end - shortest:
                 own = own._replace(at=at, earliest=earliest, latest=latest)
         first = own.at
@@ -151,16 +152,23 @@ def _changes(
     sure = {own: _certainty(posterior, *own.window) for own in _date(query, posterior)}
     dated = [own for own in sure if query.blocks or sure[own] >= LEAST_CERTAINTY]
     if query.model.dating and not query.blocks:
-        sure = dict(zip(_redated(job.y, dated, query), [sure[own] for own in dated], strict=True))
+        sure = dict(zip(_redated(job, dated, query), [sure[own] for own in dated], strict=True))
         dated = list(sure)
     found, near = () if query.blocks else query.inputs.found, query.inputs.min_length
     dated = [own for own in dated if all(abs(own.at - at) >= near for at in found)]
     certain = {_Dated(at, at, at, (at, at)): 1.0 for at in found}
     dated, sure = sorted([*dated, *certain]), sure | certain
-    spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
     aside = query.inputs.aside
     extras = answered.extras if aside is None else (answered.extras, aside)
-    description = query.model.describe(job, spans, extras, int(posterior.candidate))
+
+    def describe() -> tuple[Spans, Description]:
+        spans = Spans(np.array([own.at for own in dated], dtype=np.int64), len(job.y))
+        return spans, query.model.describe(job, spans, extras, int(posterior.candidate))
+
+    spans, description = describe()
+    if description.seasonal and not query.blocks:
+        dated = [own for own in dated if own.at not in description.seasonal]
+        spans, description = describe()
     support = description.support or [1.0] * len(dated)
     changes = tuple(
         Change(

@@ -12,8 +12,8 @@ from regimewatch.models.cost.loss import Cost, cost_of
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.traffic.holidays import holidays_over
-from regimewatch.models.traffic.known import CLOSED, days_of
-from regimewatch.models.traffic.scale import SHARE, unit_of
+from regimewatch.models.traffic.known import CLOSED, days_of, on_holidays
+from regimewatch.models.traffic.scale import SHARE, SMALL_STEP, unit_of
 
 USUAL_WEEKS, LONG_WEEKS = 4, 12  # from which a level is taken, and remembered
 FEWEST = 25  # counts in a week. A sparser series has longer weeks
@@ -65,10 +65,7 @@ class Course:
     @cached_property
     def ordinary(self) -> NDArray[np.bool_]:
         """The observations that speak for the level: not those of closed days or holidays."""
-        countries = self.job.options.countries
-        if not countries or self.job.spacing is None or self.job.spacing.days > 1:
-            return self.is_open
-        return self.is_open & ~holidays_over(self.days, countries).among(self.days)
+        return self.is_open & ~on_holidays(self.job)
 
     @cached_property
     def days(self) -> NDArray[np.datetime64]:
@@ -129,9 +126,14 @@ class Course:
             errors = 2 * abs(math.sqrt(level) - math.sqrt(expected)) * math.sqrt(trials)
             if errors < TELLING_ERRORS:
                 return Departure(-math.inf, 1.0)
-        if (seasonal := self._season(at, span, sign)) > max(SHARE, 1.5 * spread):
-            distance -= seasonal
-        return Departure(distance, spread)
+        return Departure(distance - self._season(at, span, sign), spread)
+
+    def repeats_last_year(self, at: int, end: int) -> bool:
+        """Whether a step at `at` is no more than what the same weeks did last year, and undid."""
+        span = at, min(at + self.usual, end)
+        moved = self.distance(self.level(*span), self.before(at), 1)
+        seasonal = self._season(at, span, 1 if moved > 0 else -1)
+        return seasonal > 0 and abs(moved) - seasonal < SMALL_STEP
 
     def same_weeks_last_year(self, at: int, span: tuple[int, int]) -> float | None:
         """The span's level a year earlier, as a multiple of that before it, if that is known."""
@@ -150,7 +152,7 @@ class Course:
         return None if gap or then < 2 * self.week else (then, start, last)
 
     def _season(self, at: int, span: tuple[int, int], sign: int) -> float:
-        """How far the same span moved a year earlier, in logs, if it later came back. Else 0."""
+        """How far the same span moved a year earlier, in logs, if plainly and not for good."""
         if not (earlier := self._year_before(at, span)):
             return 0.0
         then, start, last = earlier
@@ -158,9 +160,12 @@ class Course:
         moved = max(
             self.distance(self.level(start + lag, last + 1 + lag), usual, sign) for lag in (0, late)
         )
+        if not moved > SMALL_STEP:
+            return 0.0
         later = np.linspace(last + 1, at, 5).astype(int)[1:].tolist()
         passed = any(self.distance(self.before(end), usual, sign) < moved / 2 for end in later)
-        return moved if moved > 0 and passed else 0.0
+        plain = passed and moved > 1.5 * self.spread(at, span[1] - at, self.level(*span))
+        return moved if plain else 0.0
 
     def spread(self, at: int, length: int, level: float) -> float:
         """How far chance takes the level of so many observations from that of the weeks before.
@@ -196,6 +201,10 @@ class Course:
         rate = self.rate[recent][self.ordinary[recent]]
         steps = np.abs(np.diff(np.log(rate + 2 * self.week * self.least)))
         return max(1.05 * _median(steps), 0.01) if len(steps) else math.inf
+
+    def cycle_factor(self, start: int, end: int) -> float:
+        """What a level is multiplied by over a span, for its weekdays. A ratio has none."""
+        return float(self.exposure[start:end].mean() * self.unit) if self.job.x is None else 1.0
 
     def cost(self, at: int, end: int) -> Cost:
         """Expected less observed over a span, with its 90% interval. A rise's is negative."""

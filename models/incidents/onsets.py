@@ -106,7 +106,16 @@ def _outage_chance(course: Course, at: int, end: int, expected: float) -> float:
     lengths = np.diff(np.flatnonzero(np.diff(earlier, prepend=False, append=False)))[::2]
     if len(lengths) >= HABIT and len(run) <= 2 * np.sort(lengths)[-HABIT]:
         return 0.0
-    return 0.0 if _out_last_year(course, at, end) else sure
+    return 0.0 if _closed_again(course, at, end) or _out_last_year(course, at, end) else sure
+
+
+def _closed_again(course: Course, at: int, end: int) -> bool:
+    """Whether the week's quiet days are out for a second week, which begins a new pattern."""
+    if course.job.period != "day" or course.cycle_factor(at, end) >= 1:
+        return False
+    first = int(course.days.searchsorted(course.days[at] - 7))
+    out = course.rate[first - 1 : first + end - at] < OUT * course.before(at)
+    return bool(out[1:].all() and not out[0])
 
 
 def _out_last_year(course: Course, at: int, end: int) -> bool:

@@ -37,7 +37,7 @@ from regimewatch.models.numerics.windows import mean_or, window_mean
 from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
-from regimewatch.models.traffic.known import Known, known_factors
+from regimewatch.models.traffic.known import Known, known_factors, on_holidays
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
 from regimewatch.models.traffic.scale import SMALL_STEP, compress, expand, gain, unit_of
 from regimewatch.models.traffic.sparse import poisson_date
@@ -134,6 +134,17 @@ def _trifling(rows: kalman.Rows, y: Array) -> Array:
     return -2.5 * jax.nn.sigmoid((SMALL_STEP - size) / 0.025)
 
 
+def dating(job: Job, span: slice, dates: tuple[int, int, int]) -> tuple[int, int, int]:
+    """Few counts are dated by their Poisson evidence. A holiday may be quiet for its own reason,
+    so a change that seems to begin on one is dated by the first ordinary day."""
+    if sparse := poisson_date(job.y[span]):
+        earliest, at, latest = (span.start + date for date in sparse)
+    else:
+        earliest, at, latest = dates
+        at += int(on_holidays(job)[at : span.stop].argmin())
+    return earliest, at, max(latest, at)
+
+
 def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: int) -> Description:
     cleaned, known = extras
     y, variance, ordinary, carried, weekday, trend, growth, season, walk = (
@@ -161,9 +172,15 @@ def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: i
     width = ndtri(TAIL) ** 2 * dispersion * inflation / spans.lengths
     reach = np.sqrt(width * (mean + width / 4))
     first, last = fitted[spans.starts], fitted[spans.ends - 1]
-    moves = []
+    moves, seasonal = [], []
     if len(spans) > 1:
-        last[:-1], first[1:] = Course(job, shape).sides(spans)
+        course = Course(job, shape)
+        last[:-1], first[1:] = course.sides(spans)
+        seasonal = [
+            at
+            for at, end in zip(spans.starts[1:].tolist(), spans.ends[1:].tolist(), strict=True)
+            if at not in known.new_patterns and course.repeats_last_year(at, end)
+        ]
         aspects = np.where(np.isin(spans.starts[1:], known.new_patterns), "pattern", "level")
         moves = list(map(Move, aspects.tolist(), last[:-1].tolist(), first[1:].tolist()))
     parameters = {
@@ -180,9 +197,8 @@ def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: i
     spread = variance * (1 - rho**2)
     log_likelihood = -0.5 * float(np.sum(np.log(2 * np.pi * spread) + residuals**2 / spread))
     sides = last[:-1], first[1:]
-    return Description(
-        parameters, fitted, log_likelihood, len(spans) + 4, sides, moves=moves, shape=shape
-    )
+    described = Description(parameters, fitted, log_likelihood, len(spans) + 4, sides)
+    return described._replace(moves=moves, seasonal=seasonal, shape=shape)
 
 
 def _smooth(y: Floats, precision: Floats, walk: Floats, spans: Spans) -> Floats:
@@ -204,7 +220,7 @@ MODEL = Model(
     describe,
     # Tools that sample or model their traffic report fractions, which are counts enough.
     settle=lambda job: require_counts(job, job.y < 0),
-    dating=poisson_date,
+    dating=dating,
     combine="sum",
     sampler="counts",
     sizes="relative",

@@ -7,6 +7,7 @@ dates and countries, and most series have none of them.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from regimewatch.models.job import Floats, Ints, Job
@@ -63,6 +64,14 @@ def has_cycle(job: Job) -> bool:
     stray = job.y - median_filter(job.y, MONTH, mode="mirror")
     keys = [index.hour] if job.spacing.days < 1 else [index.day_of_week, index.day]
     return any(_cycle(stray, _noise(stray), np.asarray(key)).any() for key in keys)
+
+
+def on_holidays(job: Job) -> NDArray[np.bool_]:
+    """Which observations fall on a public holiday of the job's countries."""
+    if not job.options.countries or job.spacing is None or job.spacing.days > 1:
+        return np.zeros(len(job.y), bool)
+    days = days_of(job)
+    return holidays_over(days, job.options.countries).among(days)
 
 
 def days_of(job: Job) -> Days:

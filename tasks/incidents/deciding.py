@@ -8,7 +8,7 @@ from datetime import date as Date
 from regimewatch.models.fit import Fit
 from regimewatch.tasks.incidents.events import Event, Site
 from regimewatch.tasks.incidents.health import Health
-from regimewatch.tasks.incidents.lives import Lives, Turns
+from regimewatch.tasks.incidents.lives import Lives, Turns, abandon
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.split_sites import SplitSite
 from regimewatch.tasks.incidents.state import State, Tracked
@@ -59,6 +59,8 @@ def _events(
             lives[name] = Lives(tracker, rule.course, ends_whole)
             lives[name].follow(turns)
             found = lives[name].candidates(found)
+        elif tracker.baseline:
+            abandon(tracker.known)
         recent += found
     split = pages[0].watch.split
     site = SplitSite(rules, told, as_of, split, state.causes) if split else Site(rules, told, as_of)

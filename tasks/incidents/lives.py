@@ -23,6 +23,15 @@ class Turns:
     withdrawn: list[Tracked] = field(default_factory=list)
 
 
+def abandon(known: Sequence[Tracked]) -> None:
+    """Under a model without incidents, nothing could end the open ones. They become plain changes,
+    which `Lives` takes up again if the watch returns to traffic."""
+    living = {c.changepoint_id for c in known if c.end_date is None and c.status != "retracted"}
+    for change in known:
+        if change.incident_id and not living.isdisjoint((change.changepoint_id, change.incident_id)):
+            change.incident_id = None
+
+
 class Lives:
     """A tracked change becomes an incident when it is confirmed. From then on the data decides
     its fate, and not the fit, which forgets a fall that has passed."""
@@ -37,7 +46,8 @@ class Lives:
     def follow(self, turns: Turns) -> None:
         """Carry the open incidents over the night, and add to `turns` what is news of them."""
         for change in self.tracker.known:
-            if change.status == "confirmed" and not change.incident_id:  # by an earlier release
+            # Confirmed by an earlier release, or under another model.
+            if change.status == "confirmed" and not change.incident_id:
                 self.open(change)
         # What the last night could have seen is no news, or after a baseline none at all.
         seen = self.fresh - (0 if self.tracker.baseline else 2 * self.course.week)
@@ -81,6 +91,7 @@ class Lives:
             known = self._known(change)
             span = known.shown_by(course)
             change.size_error = course.size_error(at, span[1] - at, change.level_after)
+            change.cycle_factor = course.cycle_factor(*span)
             change.last_year = course.same_weeks_last_year(at, span)
             change.holiday = None if change.kind == "slide" else course.holiday(*span)
             self._follow(change, Turns(), seen=0)
@@ -112,15 +123,24 @@ class Lives:
             change.return_date, change.return_level = self.rule.index[back.at], back.level
         # A cost takes as long as a fit, so a replay finds it only for a message.
         if back or change.lost is None or self.tracker.state.is_stored:
-            cost = course.cost(known.at, self._end(change) or course.size)
-            change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
-            if self.tracker.state.is_stored and not change.deepens:
-                dates = self.rule.index[known.at : known.at + len(cost.expected)]
-                self.tracker.state.expected[change.changepoint_id] = dates, cost.expected
+            self._cost(change)
+            if change.deepens and change.kind == "slide":  # which is told as one with its start
+                self._cost(self._parts(change)[0])
+
+    def _cost(self, change: Tracked) -> None:
+        at = self.rule.place(change.start_date)
+        cost = self.course.cost(at, self._end(change) or self.course.size)
+        change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
+        if self.tracker.state.is_stored and not change.deepens:
+            dates = self.rule.index[at : at + len(cost.expected)]
+            self.tracker.state.expected[change.changepoint_id] = dates, cost.expected
+
+    def _parts(self, change: Tracked) -> list[Tracked]:
+        return [other for other in self.incidents if other.incident_id == change.incident_id]
 
     def _ends_aloud(self, change: Tracked) -> bool:
         """The end of what deepened a fall is that fall's partial recovery, if it is no more."""
-        parts = [other for other in self.incidents if other.incident_id == change.incident_id]
+        parts = self._parts(change)
         if not change.deepens or not parts[0].event_id or parts[0] is change:
             return True
         is_whole = (change.return_level or 0) > (1 - SHARE) * parts[0].level_before
@@ -128,7 +148,7 @@ class Lives:
 
     def _may_ease(self, change: Tracked) -> bool:
         """An incident partly recovers once: when its latest part eases, or ends."""
-        parts = [other for other in self.incidents if other.incident_id == change.incident_id]
+        parts = self._parts(change)
         return change is parts[-1] and not any(part.eased_on for part in parts)
 
     def _seed(self, steps: Sequence[Tracked]) -> None:

@@ -61,6 +61,7 @@ class Tracked:
     return_date: Label | None = None  # the first observation of either,
     return_level: float | None = None  # and the level then
     size_error: float | None = None  # the standard deviation of the log of after over before
+    cycle_factor: float | None = None  # what its first days usually bring, over the average day
     last_year: float | None = None  # after over before, in the same weeks a year earlier
     holiday: str | None = None
     lost: float | None = None

@@ -1,5 +1,8 @@
 """An incident in traffic in plain words, at each turn of its life."""
 
+import math
+from dataclasses import replace
+
 from regimewatch.models.regimes import model_named
 from regimewatch.tasks.incidents.state import Tracked
 from regimewatch.tasks.present import wording
@@ -15,6 +18,13 @@ def name(c: Tracked) -> str:
     return f"the {'outage' if c.kind == 'outage' else step} of {date}"
 
 
+def as_one_slide(c: Tracked, earlier: Tracked) -> Tracked:
+    """A slide that carries on an earlier fall, counted from where that began."""
+    kept = ("date", "earliest", "latest", "start_date", "level_before")
+    whole = {name: getattr(earlier, name) for name in (*kept, "lost", "lost_low", "lost_high")}
+    return replace(c, **whole, end_date=None, last_year=None)
+
+
 def headline(subject: str, c: Tracked) -> str:
     """How an outage or a slide began, such as "blog has slid 31%"."""
     if c.kind == "slide":
@@ -26,10 +36,9 @@ def headline(subject: str, c: Tracked) -> str:
 
 def sentence(subject: str, c: Tracked, unit: str = "") -> str:
     """The same with its levels and dates, and a slide's rate."""
-    before, after = (_figure(c, level) for level in (c.level_before, c.level_after))
     if c.kind == "outage":
-        when = wording.when(c.date, c.date, c.date, c.period)
-        return f"{headline(subject, c)} {when}: {after}, where {before}{unit} is usual."
+        return _outage(subject, c, unit)
+    before, after = (_figure(c, level) for level in (c.level_before, c.level_after))
     first, last = (day(label, c.period) for label in (c.earliest, c.latest))
     since = day(c.date, c.period) + ("" if first == last else f" (between {first} and {last})")
     span = (c.covered_through if c.covered_through is not None else c.date) - c.date
@@ -51,7 +60,9 @@ def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
         and (interval := c.size_interval)
     ):
         lines.append(f"The 90% interval of its size is {interval[0]:+,.0%} to {interval[1]:+,.0%}.")
-    if earlier:
+    if earlier and c.kind == "slide":
+        lines.append(f"That includes {name(earlier)}, to {_figure(c, earlier.level_after)}.")
+    elif earlier:
         lines.append(f"It deepens {name(earlier)}, from {_figure(c, earlier.level_before)}.")
     if c.last_year is not None and c.kind != "outage":
         moved = c.last_year - 1
@@ -78,14 +89,28 @@ def return_sentence(
     subject: str, c: Tracked, earlier: Tracked | None = None, unit: str = ""
 ) -> str:
     """The same, with the incident that it ends, and where the level now stands."""
+    level = _figure(c, c.return_level or 0)
     text = (
-        f"{return_headline(subject, c)} from {name(c)}. It came back {_back(c)}, to "
-        f"{_figure(c, c.return_level or 0)}{unit}, against {_figure(c, c.level_before)} before."
+        f"{return_headline(subject, c)} from {name(c)}. The level came back {_back(c)}, and "
+        f"averages {level}{unit}, against {_figure(c, c.level_before)} before."
     )
-    if earlier:
+    if earlier and c.kind != "slide":
         usual = _figure(c, earlier.level_before)
-        text += f" It has not recovered from {name(earlier)}, before which it was {usual}."
+        text += f" It is still below the {usual} from before {name(earlier)}."
     return text
+
+
+def _outage(subject: str, c: Tracked, unit: str) -> str:
+    """In the figures of its own days, which the owner can look up and the cost is counted in."""
+    factor = c.cycle_factor or 1
+    decimals = max(2 - math.floor(math.log10(factor * c.level_before or 1)), 0)  # as the usual has
+    usual, seen = (_figure(c, round(factor * x, decimals)) for x in (c.level_before, c.level_after))
+    days = ""
+    if c.period == "day" and abs(factor - 1) > 0.01:
+        is_one = c.date in (c.covered_through, c.end_date)
+        unit, days = ("", f" for a {c.date:%A}") if is_one else (unit, " for those days")
+    start = f"{headline(subject, c)} {wording.when(c.date, c.date, c.date, c.period)}"
+    return f"{start}{f': {seen}' if c.level_after else ''}, where {usual}{unit} is usual{days}."
 
 
 def _back(c: Tracked) -> str:

@@ -89,7 +89,10 @@ def _event(event: Event, as_of: Date, calendar: Sequence[Occasion]) -> _News:
     changes = list(event.changes)
     if event.where is None:  # the pages that gained or lost the most come first
         changes.sort(key=lambda change: -_weight(change))
-    first, pages = changes[0], len({change.watch for change in changes})
+    pages = len({change.watch for change in changes})
+    if event.earlier and changes[0].kind == "slide" and changes[0].watch == event.earlier.watch:
+        changes[0] = incidents.as_one_slide(changes[0], event.earlier)
+    first = changes[0]
     subjects = {c.watch: subject_of(c, event.watches.get(c.watch)) for c in changes[:PAGE_LINES]}
     subject, several = subjects[first.watch], pages > 1 and event.where is None
     if several:

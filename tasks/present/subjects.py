@@ -61,7 +61,7 @@ def named(
     unit = f" a {change.period}" if change.period and metrics and not model.is_ratio else ""
     if not metrics or not all(metrics) or (change.watch != change.site and segment is None):
         name = f"{change.site}, for {segment_words(segment)}," if segment else change.watch
-        return Subject(escaped(name), unit=unit)
+        return Subject(escaped(name), "", unit, name.endswith("s") and words.is_amount(name))
     what = "the ratio of {} to {}".format(*metrics) if len(metrics) > 1 else metrics[0]
     name = f"{what[0].upper()}{what[1:]} on {change.site}"
     name = f"{name} {located(segment)}" if segment else name

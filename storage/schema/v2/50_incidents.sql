@@ -16,6 +16,8 @@ ALTER TABLE changepoints ADD COLUMN return_level DOUBLE;
 COMMENT ON COLUMN changepoints.return_level IS 'The level from return_date';
 ALTER TABLE changepoints ADD COLUMN size_error DOUBLE;
 COMMENT ON COLUMN changepoints.size_error IS 'The standard deviation of ln(level_after / level_before)';
+ALTER TABLE changepoints ADD COLUMN cycle_factor DOUBLE;
+COMMENT ON COLUMN changepoints.cycle_factor IS 'What its first days usually bring, as a multiple of the average day';
 ALTER TABLE changepoints ADD COLUMN last_year DOUBLE;
 COMMENT ON COLUMN changepoints.last_year IS 'level_after / level_before in the same weeks a year earlier';
 ALTER TABLE changepoints ADD COLUMN holiday VARCHAR;
