@@ -100,12 +100,28 @@ class Course:
         levels = [(self.before(at, start), self.after(at, end)) for start, at, end in edges]
         return np.nan_to_num(levels).T
 
-    def expected(self, at: int, sign: int, weeks: int = USUAL_WEEKS) -> float:
-        """The level of the last two weeks or of so many, whichever a move is nearer to.
+    def settled(self, at: int, sign: int, level: float) -> float:
+        """The `level` that a move at `at` left, or the last months' if it was over twice as far.
 
-        So a burst that passes is no fall, and a dip that passes is no rise.
+        So a burst never becomes what a fall is measured from, nor a collapse what a rise is.
         """
-        return sign * max(sign * self.level(at - n * self.week, at) for n in (2, weeks))
+        months = self.level(at - LONG_WEEKS * self.week, at)
+        return months if self.distance(months, level, sign) > math.log(2) else level
+
+    def origin(self, at: int, sign: int) -> float:
+        """The level that an incident at `at` is measured from, and has to come back to."""
+        return self.settled(at, sign, self.before(at))
+
+    def expected(self, at: int, sign: int, weeks: int = USUAL_WEEKS) -> float:
+        """The level of the last two weeks or of so many, whichever a move is nearer to."""
+        nearer = sign * max(sign * self.level(at - n * self.week, at) for n in (2, weeks))
+        return self.settled(at, sign, nearer)
+
+    def left(self, at: int, before: float, after: float) -> float:
+        """The level that a step left. One that goes beyond the end of a burst counts from there."""
+        sign = 1 if after > before else -1
+        settled = self.settled(at, sign, before)
+        return settled if self.distance(after, settled, sign) > 0 else before
 
     def distance(self, level: float, expected: float, sign: int) -> float:
         """How far `level` lies beyond `expected`, in logs."""
@@ -206,9 +222,14 @@ class Course:
         """What a level is multiplied by over a span, for its weekdays. A ratio has none."""
         return float(self.exposure[start:end].mean() * self.unit) if self.job.x is None else 1.0
 
-    def cost(self, at: int, end: int) -> Cost:
+    def cost(self, at: int, end: int, sign: int) -> Cost:
         """Expected less observed over a span, with its 90% interval. A rise's is negative."""
-        return cost_of(self.job.y, self.job.index, at, end, self.exposure * self.unit)
+        y, shape, origin = self.job.y.astype(float), self.exposure * self.unit, self.origin(at, sign)
+        if origin != self.before(at):  # the burst before it was not expected to last
+            recent = slice(max(at - LONG_WEEKS * self.week, 0), at)
+            passing = sign * (origin * 2.0**-sign - self.rate[recent]) > 0
+            y[recent] = np.where(passing, origin * shape[recent], y[recent])
+        return cost_of(y, self.job.index, at, end, shape)
 
     def holiday(self, start: int, end: int) -> str | None:
         """A holiday in or just beside a span. With no countries, only the year's end is known."""

@@ -40,7 +40,7 @@ class Known(NamedTuple):
         if kind == "change":
             seen = min(seen, at + STEP_WEEKS * course.week)
         elif kind == "outage" and seen > at + 1:
-            out = (course.rate[at:seen] < 2 * OUT * course.before(at)) | ~course.is_open[at:seen]
+            out = (course.rate[at:seen] < 2 * OUT * course.origin(at, -1)) | ~course.is_open[at:seen]
             seen = at + max(int(np.append(out, False).argmin()), 1)
         return cls(kind, sign, at, seen)
 
@@ -72,7 +72,7 @@ def never_happened(course: Course, known: Known) -> bool:
 
 def recovery(course: Course, known: Known) -> Return | None:
     """The first stretch in which the level is back, and for longer than chance would have it."""
-    usual, moved = course.before(known.at), course.level(*known.shown_by(course))
+    usual, moved = course.origin(known.at, known.sign), course.level(*known.shown_by(course))
     ratio = np.exp(-abs(course.distance(moved, usual, 1)))
     bar = usual * (1 - (1 - WHOLLY) * (1 - ratio)) ** -known.sign
     values = _capped(course, known, usual)
@@ -94,7 +94,7 @@ def recovery(course: Course, known: Known) -> Return | None:
 
 def easing(course: Course, known: Known) -> Return | None:
     """The first weeks that have plainly regained a good part of a fall's worst loss."""
-    length, usual = EASING_WEEKS[known.kind] * course.week, course.before(known.at)
+    length, usual = EASING_WEEKS[known.kind] * course.week, course.origin(known.at, -1)
     if known.sign > 0 or min(course.size, known.lapses(course)) < known.at + length:
         return None
     values = _capped(course, known, usual)
@@ -127,7 +127,7 @@ def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int)
         return known.at - week <= at < last
     if known.kind == "outage":  # one good period does not make two of it
         return known.at - 1 <= at < (ended or known.end + week)
-    was_out = course.level(*known.shown_by(course)) < 2 * OUT * course.before(known.at)
+    was_out = course.level(*known.shown_by(course)) < 2 * OUT * course.origin(known.at, -1)
     return was_out and known.at - week <= at < known.end
 
 
@@ -144,7 +144,7 @@ def undoes(course: Course, known: Known, ended: int | None, at: int) -> bool:
     if at >= min(known.lapses(course), (ended or course.size) + 2 * course.week):
         return False
     level = course.level(at, at + STEP_WEEKS * course.week)
-    return course.distance(level, course.before(known.at), -known.sign) < 1.5 * SHARE
+    return course.distance(level, course.origin(known.at, known.sign), -known.sign) < 1.5 * SHARE
 
 
 def next_slide(
@@ -191,7 +191,8 @@ def _beyond(values: Floats, length: int, bar: float, known: Known) -> NDArray[np
 
 def _dated(course: Course, known: Known, values: Floats, moved: float, length: int) -> Return:
     """From where the values lie nearer to their last level than to the one that had `moved`."""
-    gain = known.sign * ((moved + values[-length:].mean()) / 2 - values)
+    last = values[-length:].mean()
+    gain = known.sign * ((min(moved, 2 * last) + last) / 2 - values)  # a burst's tail is not its end
     first = max(known.end - known.at - length, 1)
     at, end = known.at + len(values), known.at + len(values)
     at -= 1 + int(np.cumsum(gain[first:][::-1]).argmax())

@@ -81,7 +81,8 @@ def _step(course: Course, change: Any) -> Onset | None:
         if chance < SURE:
             return None
     dates = change.at, change.earliest, change.latest, end
-    return Onset("change", *dates, change.probability, change.left, change.right)
+    before = course.left(change.at, change.left, change.right)
+    return Onset("change", *dates, change.probability, before, change.right)
 
 
 def _add(course: Course, incidents: list[_Incident], onset: Onset) -> None:
@@ -115,7 +116,7 @@ def _row(course: Course, incident: _Incident) -> tuple[Any, ...]:
     eased = None if ended else endings.easing(course, known)
     return (
         *(known.kind, "up" if known.sign > 0 else "down", known.at, ended and ended - 1),
-        *course.cost(known.at, end)[1:],
+        *course.cost(known.at, end, known.sign)[1:],
         *(onset.before, after, ratio - 1, ratio / reach - 1, ratio * reach - 1),
         eased.at if eased else None,
     )

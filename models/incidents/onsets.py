@@ -58,8 +58,6 @@ def step_chance(
     if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS[sign]):
         return 0.0
     raised = max(course.distance(course.expected(at, sign, LONG_WEEKS), expected, sign), 0)
-    if raised > max(math.log(2), found.distance / 2):
-        return 0.0  # it mostly undoes a burst, or a dip, of some weeks
     return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure, raised)
 
 
@@ -88,7 +86,7 @@ def outages(course: Course, since: int = 0) -> Iterator[Onset]:
             end = int(places[done - 1]) + 1
             if (sure := _outage_chance(course, at, end, expected)) > 0.5:
                 after = course.level(at, end)
-                yield Onset("outage", at, at, at, end, sure, course.before(at), after)
+                yield Onset("outage", at, at, at, end, sure, course.origin(at, -1), after)
 
 
 def _outage_chance(course: Course, at: int, end: int, expected: float) -> float:
@@ -114,7 +112,7 @@ def _closed_again(course: Course, at: int, end: int) -> bool:
     if course.job.period != "day" or course.cycle_factor(at, end) >= 1:
         return False
     first = int(course.days.searchsorted(course.days[at] - 7))
-    out = course.rate[first - 1 : first + end - at] < OUT * course.before(at)
+    out = course.rate[first - 1 : first + end - at] < OUT * course.origin(at, -1)
     return bool(out[1:].all() and not out[0])
 
 

@@ -129,7 +129,7 @@ class Lives:
 
     def _cost(self, change: Tracked) -> None:
         at = self.rule.place(change.start_date)
-        cost = self.course.cost(at, self._end(change) or self.course.size)
+        cost = self.course.cost(at, self._end(change) or self.course.size, change.sign)
         change.lost, change.lost_low, change.lost_high = cost.lost, cost.low, cost.high
         if self.tracker.state.is_stored and not change.deepens:
             dates = self.rule.index[at : at + len(cost.expected)]

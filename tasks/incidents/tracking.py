@@ -1,5 +1,6 @@
 """One watch's changes from night to night: identity, baselines and retraction."""
 
+from dataclasses import replace
 from datetime import date as Date
 
 from regimewatch.models import aspects
@@ -84,7 +85,9 @@ class Tracker:
 
     def read(self, change: Change) -> Tracked:
         """A change of tonight's fit, not yet with an identity."""
-        watch, index = self.rule.watch, self.rule.index
+        watch, index, course = self.rule.watch, self.rule.index, self.rule.course
+        if course and (left := course.left(change.at, change.left, change.right)) != change.left:
+            change = replace(change, left=left, move=change.moved._replace(before=left))
         return Tracked(
             changepoint_id="",
             watch=watch.name,
