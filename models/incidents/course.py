@@ -13,15 +13,19 @@ from regimewatch.models.job import Floats, Job
 from regimewatch.models.numerics.spans import Spans
 from regimewatch.models.traffic.holidays import holidays_over
 from regimewatch.models.traffic.known import CLOSED, days_of, on_holidays
-from regimewatch.models.traffic.scale import SHARE, SMALL_STEP, unit_of
+from regimewatch.models.traffic.noise import LEAST_NOISE
+from regimewatch.models.traffic.scale import KNEE, SHARE, SMALL_STEP, unit_of
 
-USUAL_WEEKS, LONG_WEEKS = 4, 12  # from which a level is taken, and remembered
+# Weeks from which a level is taken: the latest one, the usual one, and that of the last months.
+RECENT_WEEKS, USUAL_WEEKS, LONG_WEEKS = 3, 4, 12
+YEAR_WEEKS = 52
 FEWEST = 25  # counts in a week. A sparser series has longer weeks
 ENOUGH = 400  # counts from which to take a level, however many weeks that is
 TELLING_ERRORS = 3.0  # standard errors of counting alone
-UNKNOWN_SPREAD = 0.15  # that of a series with no past
-YEAR = 364  # days: the same weekday
+UNKNOWN_SPREAD = 0.2  # that of a series with no past
+YEAR = 7 * YEAR_WEEKS  # days: the same weekday
 INTERVAL = 1.645  # standard deviations to each side, for 90%
+SURE = 0.75  # the probability from which an incident is told
 TAILS = 1.3  # times the spread, for real traffic's intervals to hold
 
 
@@ -31,16 +35,15 @@ class Departure(NamedTuple):
     distance: float
     spread: float  # the standard deviation of such distances in this series' past
 
-    def chance(self, share: float = SHARE, sure: float = 1.0, raised: float = 0.0) -> float:
+    def chance(self, share: float = SHARE, sure: float = 1.0) -> float:
         """The probability that the level lies more than `share` beyond.
 
-        With a probability of `sure` the move is a step. If it is only drift, half of it lasts,
-        less what only undoes the last months' drift, by which the expected level was `raised`.
+        With a probability of `sure` the move is a step. If it is only drift, half of it lasts.
         """
         needed = -math.log1p(-share)
         step, drift = (
             math.erfc((needed - lasting) / self.spread / math.sqrt(2)) / 2
-            for lasting in (self.distance, (self.distance - raised) / 2)
+            for lasting in (self.distance, self.distance / 2)
         )
         return sure * step + (1 - sure) * drift
 
@@ -58,6 +61,7 @@ class Course:
         week = round(1 / days) if days < 1 / 7 else 7 if days < 5 else 2 if days < 20 else 1
         sparse = min(FEWEST / (self.counts.mean() + 1e-9), self.size / LONG_WEEKS)
         self.week = max(week, int(sparse))  # in observations; for hourly rows, a day
+        self.few = max(self.week // 3, 1)  # the fewest observations that are more than one odd one
         self.usual = max(USUAL_WEEKS * self.week, int(ENOUGH / (self.counts.mean() + 1e-9)))
         self.least = 0.5 / (self.exposure.mean() * self.week + 1e-12)  # a level too low to see
         self._levels: dict[tuple[int, int], float] = {}
@@ -105,8 +109,10 @@ class Course:
 
         So a burst never becomes what a fall is measured from, nor a collapse what a rise is.
         """
-        months = self.level(at - LONG_WEEKS * self.week, at)
-        return months if self.distance(months, level, sign) > math.log(2) else level
+        first = at - LONG_WEEKS * self.week
+        if not self.distance(months := self.level(first, at), level, sign) > math.log(2):
+            return level
+        return sign * max(sign * months, sign * self.level(first, at - USUAL_WEEKS * self.week))
 
     def origin(self, at: int, sign: int) -> float:
         """The level that an incident at `at` is measured from, and has to come back to."""
@@ -178,7 +184,7 @@ class Course:
         )
         if not moved > SMALL_STEP:
             return 0.0
-        later = np.linspace(last + 1, at, 5).astype(int)[1:].tolist()
+        later = (last + at) // 2, at
         passed = any(self.distance(self.before(end), usual, sign) < moved / 2 for end in later)
         plain = passed and moved > 1.5 * self.spread(at, span[1] - at, self.level(*span))
         return moved if plain else 0.0
@@ -188,11 +194,11 @@ class Course:
 
         It is measured on the year before `at`, and so includes the series' drift.
         """
-        usual, first = USUAL_WEEKS * self.week, max(at - 57 * self.week, 0)
-        length = min(length, 3 * self.week)
+        usual, first = USUAL_WEEKS * self.week, max(at - (YEAR_WEEKS + USUAL_WEEKS) * self.week, 0)
+        length = min(length, RECENT_WEEKS * self.week)
         rate = self.rate[first:at][self.ordinary[first:at]]
-        if rate.sum() * self.exposure.mean() > 10 * len(rate):  # few counts have a median of 0
-            rate = median_filter(rate, 2 * (self.week // 3) + 1, mode="mirror")
+        if rate.sum() * self.exposure.mean() > KNEE * len(rate):  # few counts have a median of 0
+            rate = median_filter(rate, 2 * self.few + 1, mode="mirror")
         sums = np.concatenate([[0.0], np.cumsum(rate)])
         measured = 0.0
         if len(rate) > usual + length:
@@ -200,7 +206,7 @@ class Course:
             means = np.stack([(new - middle) / length, (middle - old) / usual]) + self.least
             measured = 1.48 * _median(np.abs(np.log(means[0] / means[1])))
         noise = self.noise(at) ** 2 * (1 / length + 1 / usual)
-        unknown = (UNKNOWN_SPREAD * min(1.5 * usual / max(at, 1), 1)) ** 2
+        unknown = (UNKNOWN_SPREAD * min(usual / max(at, 1), 1)) ** 2
         return math.sqrt(max(measured**2, noise, self.counting(level, length) ** 2) + unknown)
 
     def counting(self, level: float, length: int) -> float:
@@ -216,7 +222,7 @@ class Course:
         recent = slice(max(at - LONG_WEEKS * self.week, 0), at)
         rate = self.rate[recent][self.ordinary[recent]]
         steps = np.abs(np.diff(np.log(rate + 2 * self.week * self.least)))
-        return max(1.05 * _median(steps), 0.01) if len(steps) else math.inf
+        return max(_median(steps), LEAST_NOISE) if len(steps) else math.inf
 
     def cycle_factor(self, start: int, end: int) -> float:
         """What a level is multiplied by over a span, for its weekdays. A ratio has none."""
@@ -224,7 +230,11 @@ class Course:
 
     def cost(self, at: int, end: int, sign: int) -> Cost:
         """Expected less observed over a span, with its 90% interval. A rise's is negative."""
-        y, shape, origin = self.job.y.astype(float), self.exposure * self.unit, self.origin(at, sign)
+        y, shape, origin = (
+            self.job.y.astype(float),
+            self.exposure * self.unit,
+            self.origin(at, sign),
+        )
         if origin != self.before(at):  # the burst before it was not expected to last
             recent = slice(max(at - LONG_WEEKS * self.week, 0), at)
             passing = sign * (origin * 2.0**-sign - self.rate[recent]) > 0
@@ -236,7 +246,7 @@ class Course:
         if self.job.spacing is None or self.job.spacing.days > 1:
             return None
         first, last = self.days[start] - 1, self.days[end - 1] + 1
-        if last - first > 3 * 7:  # no holiday is that long
+        if last - first > 7 * RECENT_WEEKS:  # no holiday is that long
             return None
         if countries := self.job.options.countries:
             return holidays_over(self.days, countries).main_within(first, last)
@@ -244,13 +254,19 @@ class Course:
         return "Christmas and the New Year" if new_year - 8 <= last else None
 
 
+def size_interval(size: float, error: float) -> tuple[float, float]:
+    """The 90% interval of a move's size, given its `Course.size_error`."""
+    reach = math.exp(min(INTERVAL * error, 20))
+    return (1 + size) / reach - 1, (1 + size) * reach - 1
+
+
 def _tamed_mean(rate: Floats, exposure: Floats) -> float:
     if not len(rate):
         return math.nan
     median, total = _median(rate), float(exposure.sum())
-    one = len(rate) / total  # the rate of a single count
+    mean, one = float(rate @ exposure) / total, len(rate) / total  # the rate of a single count
     # A quarter of the median, and what chance adds to few counts, whose median may be 0.
-    reach = median / 4 + 3 * math.sqrt(one * min(float(rate @ exposure) / total, median + one))
+    reach = median / 4 + TELLING_ERRORS * math.sqrt(one * min(mean, median + one))
     return float(np.minimum(np.maximum(rate, median - reach), median + reach) @ exposure) / total
 
 

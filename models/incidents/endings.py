@@ -7,23 +7,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from regimewatch.models.incidents.course import Course
-from regimewatch.models.incidents.onsets import (
-    OUT,
-    RECENT_WEEKS,
-    SLID,
-    STEP_WEEKS,
-    Kind,
-    Onset,
-    slide,
-)
+from regimewatch.models.incidents.course import RECENT_WEEKS, TELLING_ERRORS, YEAR_WEEKS, Course
+from regimewatch.models.incidents.onsets import OUT, SLID, STEP_WEEKS, Kind, Onset, slide
 from regimewatch.models.job import Floats
-from regimewatch.models.traffic.scale import SHARE
+from regimewatch.models.traffic.scale import SMALL_STEP
 
-WHOLLY, PARTLY = 3 / 4, 1 / 3  # of the loss, regained
-EASING_WEEKS = {"outage": 1, "change": 2, "slide": 4}  # that show a partial recovery
+WHOLLY, PARTLY = 0.75, 1 / 3  # of the loss, regained
 # Weeks after which the level that an incident left is simply the usual one, by its sign.
-LONGEST = {-1: 52, 1: 6}
+LONGEST = {-1: YEAR_WEEKS, 1: 6}
 
 
 class Known(NamedTuple):
@@ -40,7 +31,9 @@ class Known(NamedTuple):
         if kind == "change":
             seen = min(seen, at + STEP_WEEKS * course.week)
         elif kind == "outage" and seen > at + 1:
-            out = (course.rate[at:seen] < 2 * OUT * course.origin(at, -1)) | ~course.is_open[at:seen]
+            out = (course.rate[at:seen] < 2 * OUT * course.origin(at, -1)) | ~course.is_open[
+                at:seen
+            ]
             seen = at + max(int(np.append(out, False).argmin()), 1)
         return cls(kind, sign, at, seen)
 
@@ -67,7 +60,7 @@ def never_happened(course: Course, known: Known) -> bool:
     usual = course.expected(known.at, known.sign)
     spans = known.shown_by(course), (known.at, known.at + 1)
     levels = (course.level(*span) for span in spans[: 1 + (known.kind == "outage")])
-    return all(course.distance(level, usual, known.sign) < SHARE / 3 for level in levels)
+    return all(course.distance(level, usual, known.sign) < SMALL_STEP / 2 for level in levels)
 
 
 def recovery(course: Course, known: Known) -> Return | None:
@@ -76,40 +69,41 @@ def recovery(course: Course, known: Known) -> Return | None:
     ratio = np.exp(-abs(course.distance(moved, usual, 1)))
     bar = usual * (1 - (1 - WHOLLY) * (1 - ratio)) ** -known.sign
     values = _capped(course, known, usual)
-    length = max(course.week // 3, 1)
-    if not _beyond(values, length, bar, known).any():
+    if not _beyond(values, course.few, bar, known).any():
         return None
-    lengths = [length]
-    if known.kind != "outage":
-        spread = course.spread(known.at, course.week, usual)
-        plain = known.kind == "change" and 4 * spread < -np.log(ratio)
-        lengths = [course.week * weeks for weeks in (1, 2, 3)][not plain :]
+    weeks = (1, STEP_WEEKS, RECENT_WEEKS)
+    lengths = [course.few] if known.kind == "outage" else [course.week * n for n in weeks]
     for length in lengths:
         # The longer it has lasted, the longer it must be over.
         span = values if length == lengths[-1] else values[: 5 * length]
-        if len(back := np.flatnonzero(_beyond(span, length, bar, known))):
-            return _dated(course, known, values[: back[0] + length], moved, length)
+        back = _beyond(span, length, bar, known)
+        if length == course.week and back.any():  # one week must be back throughout, unlike a burst
+            parts = sliding_window_view(_means(span, course.few), length - course.few + 1)
+            back &= (known.sign * (bar - parts) >= 0).all(axis=1)
+        if back.any():
+            return _dated(course, known, values[: back.argmax() + length], moved, length)
     return None
 
 
 def easing(course: Course, known: Known) -> Return | None:
     """The first weeks that have plainly regained a good part of a fall's worst loss."""
-    length, usual = EASING_WEEKS[known.kind] * course.week, course.origin(known.at, -1)
+    length = course.week * (1 if known.kind == "outage" else RECENT_WEEKS)
+    usual = course.origin(known.at, -1)
     if known.sign > 0 or min(course.size, known.lapses(course)) < known.at + length:
         return None
     values = _capped(course, known, usual)
     means = _means(values, length)
     worst = np.minimum(np.minimum.accumulate(means), course.level(*known.shown_by(course)))
-    # A level that is still on its way up may yet come back wholly.
-    eased = (means - worst > PARTLY * (usual - worst)) & (means > worst * np.exp(2 * SHARE))
-    half, part = max(length // 2, 1), max(length // 4, 1)
-    lowest = sliding_window_view(_means(values, part), length - part + 1).min(axis=1)
-    eased &= lowest - worst > PARTLY / 2 * (usual - worst)  # throughout, unlike a burst
-    eased &= _means(values, half)[length - half :] < means * np.exp(SHARE / 4)
+    eased = (means - worst > PARTLY * (usual - worst)) & (means > worst * np.exp(2 * SMALL_STEP))
+    # It holds throughout, unlike a burst. One still on its way up may yet come back wholly.
+    part = length // RECENT_WEEKS or 1
+    parts = sliding_window_view(_means(values, part), length - part + 1)
+    eased &= parts.min(axis=1) - worst > PARTLY / 2 * (usual - worst)
+    eased &= parts[:, -1] < means * np.exp(SMALL_STEP / 2)
     eased[: max(known.end - known.at - length + 1, 0)] = False
     if not eased.any():
         return None
-    eased &= means > worst * np.exp(3 * course.spread(known.at, length, usual))
+    eased &= means > worst * np.exp(TELLING_ERRORS * course.spread(known.at, length, usual))
     if not eased.any():
         return None
     first = int(eased.argmax())
@@ -131,20 +125,12 @@ def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int)
     return was_out and known.at - week <= at < known.end
 
 
-def holds(course: Course, at: int, sign: int, seen: int) -> bool:
-    """Whether a step is young, or still stood when there were `seen` observations."""
-    if seen <= at + STEP_WEEKS * course.week:
-        return True
-    lately = course.level(seen - course.week, seen)
-    return course.distance(lately, course.expected(at, sign), sign) > SHARE
-
-
 def undoes(course: Course, known: Known, ended: int | None, at: int) -> bool:
     """Whether a step the other way, at `at`, goes no further than back from `known`."""
     if at >= min(known.lapses(course), (ended or course.size) + 2 * course.week):
         return False
     level = course.level(at, at + STEP_WEEKS * course.week)
-    return course.distance(level, course.origin(known.at, known.sign), -known.sign) < 1.5 * SHARE
+    return course.distance(level, course.origin(known.at, known.sign), -known.sign) < SMALL_STEP
 
 
 def next_slide(
@@ -158,7 +144,7 @@ def next_slide(
     for known, ended, told in falls:
         if ended is None:
             floor = max(floor, known.shown_by(course)[0])
-            if told and known.kind == "slide" and end < known.end + 26 * course.week:
+            if told and known.kind == "slide" and end < known.lapses(course):
                 share = max(share, 0.5)
         elif ended - known.at > course.week:
             floor = max(floor, ended)
@@ -168,7 +154,8 @@ def next_slide(
 def _capped(course: Course, known: Known, usual: float) -> Floats:
     """The rates since it began, so capped that a burst cannot stand in for the days around it."""
     span = slice(known.at, known.lapses(course))
-    reach = usual * min(course.noise(known.at), 1) + 3 * np.sqrt(usual / course.exposure.mean())
+    reach = usual * min(course.noise(known.at), 1)
+    reach += TELLING_ERRORS * np.sqrt(usual / course.exposure.mean())
     values = known.sign * np.maximum(known.sign * course.rate[span], known.sign * usual - reach)
     # A closed day or a holiday takes the last ordinary day's value.
     known_days = course.is_open[span] if known.kind == "outage" else course.ordinary[span]
@@ -192,7 +179,9 @@ def _beyond(values: Floats, length: int, bar: float, known: Known) -> NDArray[np
 def _dated(course: Course, known: Known, values: Floats, moved: float, length: int) -> Return:
     """From where the values lie nearer to their last level than to the one that had `moved`."""
     last = values[-length:].mean()
-    gain = known.sign * ((min(moved, 2 * last) + last) / 2 - values)  # a burst's tail is not its end
+    gain = known.sign * (
+        (min(moved, 2 * last) + last) / 2 - values
+    )  # a burst's tail is not its end
     first = max(known.end - known.at - length, 1)
     at, end = known.at + len(values), known.at + len(values)
     at -= 1 + int(np.cumsum(gain[first:][::-1]).argmax())

@@ -7,16 +7,22 @@ import numpy as np
 import pandas as pd
 
 from regimewatch.models.incidents import endings, onsets
-from regimewatch.models.incidents.course import INTERVAL, Course
+from regimewatch.models.incidents.course import (
+    RECENT_WEEKS,
+    SURE,
+    USUAL_WEEKS,
+    Course,
+    size_interval,
+)
 from regimewatch.models.incidents.endings import Known
 from regimewatch.models.incidents.onsets import STEP_WEEKS, Onset
-from regimewatch.models.traffic.scale import SHARE
+from regimewatch.models.traffic.scale import SHARE, SMALL_STEP
 
 COLUMNS = (
     *("kind", "direction", "start_date", "end_date", "lost", "lost_low", "lost_high"),
     *("level_before", "level_after", "size", "size_low", "size_high", "eased_date"),
 )
-SURE = 0.75
+NEARBY = 10  # earlier incidents that a new one may be a part of, which bounds the work
 
 
 class _Incident(NamedTuple):
@@ -47,14 +53,14 @@ def _incidents(course: Course, changes: Sequence[Any]) -> list[_Incident]:
             _add(course, incidents, waiting.pop())
         falls = [
             (i.known, i.ended if (i.ended or end) < end else None, True)
-            for i in incidents[-10:]
+            for i in incidents[-NEARBY:]
             if i.known.sign < 0
         ]
         if (slide := endings.next_slide(course, end, falls)) and slide.probability > SURE:
             _add(course, incidents, slide)
     kept: list[_Incident] = []
     for each in sorted(incidents, key=lambda incident: incident.known.at):
-        if not any(_deepens(course, each, earlier) for earlier in kept[-10:]):
+        if not any(_deepens(course, each, earlier) for earlier in kept[-NEARBY:]):
             kept.append(each)
     return kept
 
@@ -63,8 +69,9 @@ def _sunk(course: Course) -> list[int]:
     """The ends of the weeks that are low enough, by a rough measure, to ask about a slide."""
     weeks = course.rate[: course.size // course.week * course.week].reshape(-1, course.week)
     middles = pd.Series(np.median(weeks, axis=1) + weeks.mean(axis=1).clip(max=100 * course.least))
-    earlier = middles.rolling(4, min_periods=1).mean().rolling(24, min_periods=1).max()
-    low = middles.rolling(onsets.RECENT_WEEKS).median() < (1 - SHARE) * earlier
+    earlier = middles.rolling(USUAL_WEEKS, min_periods=1).mean()
+    earlier = earlier.rolling(max(onsets.SLIDE_WEEKS) + USUAL_WEEKS, min_periods=1).max()
+    low = middles.rolling(RECENT_WEEKS).median() < (1 - SHARE) * earlier
     ends: list[int] = (course.week * (1 + np.flatnonzero(low))).tolist()
     return ends
 
@@ -87,20 +94,20 @@ def _step(course: Course, change: Any) -> Onset | None:
 
 def _add(course: Course, incidents: list[_Incident], onset: Onset) -> None:
     known = Known(onset.kind, 1 if onset.after > onset.before else -1, onset.at, onset.end)
-    for _, other, ended in incidents[-10:]:
+    for _, other, ended in incidents[-NEARBY:]:
         if other.sign == known.sign and onset.kind != "slide":
             if endings.covers(course, other, ended, onset.kind, onset.at):
                 return
         elif other.sign != known.sign and endings.undoes(course, other, ended, onset.at):
             return
-    moved = abs(course.distance(onset.after, onset.before, 1)) > SHARE
+    moved = abs(course.distance(onset.after, onset.before, 1)) > SMALL_STEP
     back = endings.recovery(course, known) if moved else None
     incidents.append(_Incident(onset, known, back.at if back else None))
 
 
 def _deepens(course: Course, later: _Incident, earlier: _Incident) -> bool:
     """A slide that goes on is one incident, while each step is worth a row."""
-    lasting = later.known.at < (earlier.ended or earlier.known.end + 26 * course.week)
+    lasting = later.known.at < (earlier.ended or earlier.known.lapses(course))
     return lasting and later.known.kind == earlier.known.kind == "slide"
 
 
@@ -108,15 +115,15 @@ def _row(course: Course, incident: _Incident) -> tuple[Any, ...]:
     onset, known, ended = incident
     after, end = onset.after, ended or min(course.size, known.lapses(course))
     if onset.kind == "slide":  # in hindsight, to its lowest weeks
-        length = onsets.RECENT_WEEKS * course.week
+        length = RECENT_WEEKS * course.week
         ends = [*range(known.end, end, course.week), end]
         after = float(np.nanmin([after, *(course.level(last - length, last) for last in ends)]))
-    reach = np.exp(min(INTERVAL * course.size_error(known.at, known.end - known.at, after), 20))
-    ratio = after / onset.before if onset.before else np.nan
+    error = course.size_error(known.at, known.end - known.at, after)
+    size = after / onset.before - 1 if onset.before else np.nan
     eased = None if ended else endings.easing(course, known)
     return (
         *(known.kind, "up" if known.sign > 0 else "down", known.at, ended and ended - 1),
         *course.cost(known.at, end, known.sign)[1:],
-        *(onset.before, after, ratio - 1, ratio / reach - 1, ratio * reach - 1),
+        *(onset.before, after, size, *size_interval(size, error)),
         eased.at if eased else None,
     )

@@ -9,23 +9,22 @@ from scipy.special import betainc
 
 from regimewatch.models.incidents.course import (
     LONG_WEEKS,
+    RECENT_WEEKS,
     USUAL_WEEKS,
     YEAR,
     Course,
     Departure,
 )
-from regimewatch.models.traffic.scale import SHARE
+from regimewatch.models.traffic.scale import KNEE, SHARE, SMALL_STEP
 
 Kind = Literal["change", "outage", "slide"]
 
 STEP_WEEKS = 2  # a step shows in full within these. What takes longer is a slide
-HOLDS = {-1: 1 / 3, 1: 2 / 3}  # of its size, at the end of them, by its sign
 OUT = 0.15  # the share of the expected, under which a period is out
 OUTAGE_ODDS = 3e-4  # of an outage in any one period, a priori
 HABIT = 3  # earlier runs as deep in the last months, which make one more no news
 SLID = 0.25  # the share that a slide must have lost
-SLIDE_WEEKS = (9, 13, 18)  # since the level that it is measured from
-RECENT_WEEKS = 3  # whose level it is measured by
+SLIDE_WEEKS = (9, 18)  # since the level that it is measured from
 
 
 class Onset(NamedTuple):
@@ -54,11 +53,10 @@ def step_chance(
     expected = course.expected(at, sign)
     found = course.departure(at, (at, end), sign, expected)
     # It must hold to the end: a few odd days that are over, or a burst that fades, are no step.
-    latest = course.level(max(end - max(course.week // 3, 1), at), end)
-    if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS[sign]):
+    latest = course.level(max(end - course.few, at), end)
+    if not course.distance(latest, expected, sign) >= max(share, found.distance / 2):
         return 0.0
-    raised = max(course.distance(course.expected(at, sign, LONG_WEEKS), expected, sign), 0)
-    return found.chance(min(share * (1 + 1 / (end - at)), 0.99), sure, raised)
+    return found.chance(share * (1 + 1 / (end - at)), sure)
 
 
 def outages(course: Course, since: int = 0) -> Iterator[Onset]:
@@ -72,11 +70,11 @@ def outages(course: Course, since: int = 0) -> Iterator[Onset]:
         return
     sums = np.concatenate([[0.0], np.cumsum(rate)])
     order = np.arange(len(rate))
-    low = rate * np.clip(order, 1, month) <= 1.5 * OUT * (sums[:-1] - sums[(order - month).clip(0)])
+    low = rate * np.clip(order, 1, month) <= 2 * OUT * (sums[:-1] - sums[(order - month).clip(0)])
     done = 0
     for start in np.flatnonzero(low & (np.append(0.0, rate[:-1]) > rate)).tolist():
         at = int(places[start])
-        if start < done or at < max(2 * course.week, 4):
+        if start < done or at < 2 * max(course.week, 2):
             continue
         if places[min(start + month, len(places) - 1)] < since and rate[start + month] > 0:
             continue
@@ -98,7 +96,7 @@ def _outage_chance(course: Course, at: int, end: int, expected: float) -> float:
     sure = OUTAGE_ODDS / (OUTAGE_ODDS + float(chance))
     if not sure > 0.5:
         return 0.0
-    as_low = min(3 * (course.level(at, end) + course.least), OUT * expected)
+    as_low = min(2 * (course.level(at, end) + course.least), OUT * expected)
     recent = slice(max(at - LONG_WEEKS * course.week, 0), at)
     earlier = course.rate[recent][course.is_open[recent]] <= as_low
     lengths = np.diff(np.flatnonzero(np.diff(earlier, prepend=False, append=False)))[::2]
@@ -124,7 +122,7 @@ def _out_last_year(course: Course, at: int, end: int) -> bool:
     usual = course.expected(int(first[0]), -1)
     lowest = (course.rate[a:b].min(initial=np.inf) for a, b in zip(first, last, strict=True))
     # Sparse counts have days with none in any year.
-    return usual > 20 * course.week * course.least and all(low < 2 * OUT * usual for low in lowest)
+    return usual * course.exposure.mean() > KNEE and all(low < 2 * OUT * usual for low in lowest)
 
 
 def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onset | None:
@@ -150,7 +148,7 @@ def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onse
     first = max(since - 2 * USUAL_WEEKS * week, floor)
     at, earliest, latest, length = _ramp(course, first, end)
     before, after = course.before(at, floor), course.level(max(end - 2 * week, at), end)
-    if course.distance(level, course.expected(at, -1), -1) < SHARE or not after < before:
+    if course.distance(level, course.expected(at, -1), -1) < SMALL_STEP or not after < before:
         return None
     kind: Kind = "slide" if length > STEP_WEEKS * week else "change"
     return Onset(kind, at, earliest, latest, end, best.chance(share), before, after)
@@ -159,21 +157,19 @@ def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onse
 def _ramp(course: Course, first: int, end: int) -> tuple[int, int, int, int]:
     """The start, its 90% interval and the length of the falling ramp that best fits a span."""
     stride = max(course.week // 7, 1)
-    middles = np.arange(first, end, stride)
-    half = max(course.week // 3, 1)
-    logs = np.log(
-        [course.level(at - half, at + half + 1) + course.least for at in range(first, end, stride)]
-    )
-    seen = ~np.isnan(logs)
-    time, logs = middles[seen], logs[seen] - logs[seen].mean()
+    time = np.arange(first, end, stride)
+    # Not in logs, where a steady loss steepens as it goes, and so seems to have begun late.
+    levels = np.array([course.level(at - course.few, at + course.few + 1) for at in time.tolist()])
+    time, levels = time[~np.isnan(levels)], levels[~np.isnan(levels)]
+    levels = levels / levels.mean() - 1
     starts = time[(time >= first + course.week) & (time <= end - course.week)]
-    lengths = np.ceil(course.week * np.array([0.1, 1, 2, 3, 4, 6, 8, 11, 15, 26]))
+    lengths = np.ceil(np.linspace(1, math.sqrt(end - first), 10) ** 2)
     ramps = np.clip((time - starts[:, None, None] + 1) / lengths[:, None], 0, 1)
     ramps -= ramps.mean(axis=2, keepdims=True)
-    explained = np.minimum(ramps @ logs, 0) ** 2 / (np.sum(ramps**2, axis=2) + 1e-9)
-    # The errors persist, so that there is about one independent value in a week.
-    left = (logs @ logs - explained.max()) / len(logs) + 1e-6
-    weight = np.exp((explained - explained.max()) / (2 * left * course.week / stride))
+    explained = np.minimum(ramps @ levels, 0) ** 2 / (np.sum(ramps**2, axis=2) + 1e-9)
+    # The errors persist, so that there is about one independent value in two weeks.
+    left = (levels @ levels - explained.max()) / len(levels) + 1e-6
+    weight = np.exp((explained - explained.max()) / (2 * left * STEP_WEEKS * course.week / stride))
     by_start = np.cumsum(weight.sum(axis=1)) / weight.sum()
     earliest, at, latest = starts[by_start.searchsorted([0.05, 0.5, 0.95])].tolist()
     length = lengths[np.cumsum(weight.sum(axis=0)).searchsorted(weight.sum() / 2)]

@@ -15,10 +15,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from scipy.linalg.lapack import dptsv
+from scipy.ndimage import maximum_filter1d
 from scipy.special import ndtri
 
 from regimewatch.models.aspects import Move
-from regimewatch.models.incidents.course import Course
+from regimewatch.models.incidents.course import SURE, Course
 from regimewatch.models.job import Floats, Job
 from regimewatch.models.model import (
     FEWEST_PER_CHANGE,
@@ -35,7 +36,7 @@ from regimewatch.models.numerics.arithmetic import unchecked_log
 from regimewatch.models.numerics.spans import TAIL, Spans, ratio
 from regimewatch.models.numerics.windows import mean_or, window_mean
 from regimewatch.models.traffic import kalman
-from regimewatch.models.traffic.cadence import Cadence, lay_out
+from regimewatch.models.traffic.cadence import DAILY, Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
 from regimewatch.models.traffic.known import Known, known_factors, on_holidays
 from regimewatch.models.traffic.outliers import SHORTEST_DROP
@@ -159,8 +160,9 @@ def describe(job: Job, spans: Spans, extras: tuple[Cleaned, Known], candidate: i
     smooth = expand(level + trend) + 1e-9
     scale = ratio(spans.sum(ordinary * job.y), spans.sum(ordinary * smooth * known.factor))
     fitted = smooth * spans.spread(scale)
-    # A level of nearly 0 has no weekly shape to speak of.
-    base = np.maximum(level + trend, compress(np.ones(1)))
+    # A level of nearly 0 has no weekly shape to speak of. Just past a collapse, the weekday's
+    # effect is still that of the level before it.
+    base = np.maximum(maximum_filter1d(level + trend, 2 * DAILY.dip + 1), compress(np.ones(1)))
     weekly = (expand(base + weekday) + 1e-3) / expand(base)
     shape = weekly / weekly.mean() * known.factor
 
@@ -226,5 +228,5 @@ MODEL = Model(
     sizes="relative",
     drifts=True,
     # A fall in traffic is urgent, while a rise is more often a burst that passes.
-    alerting=Alerting(Bar(0.75, 3), Bar(0.8, 7), slow_evidence=False),
+    alerting=Alerting(Bar(SURE, 3), Bar(SURE, 7), slow_evidence=False),
 )

@@ -13,12 +13,11 @@ from typing import Literal, NamedTuple
 
 from regimewatch.models.causes.explaining import Cause
 from regimewatch.models.regimes import model_named
-from regimewatch.tasks.incidents.rule import Rule
+from regimewatch.tasks.incidents.rule import DRASTIC, Rule
 from regimewatch.tasks.incidents.state import Label, Tracked
 from regimewatch.tasks.prepare.watches import Watch
 
 STRAGGLERS = 3  # times the usual slack, within which a page joins a site-wide event
-UNLIKE = 0.5  # a page that keeps under this share of what the typical one keeps has its own trouble
 OUTGROWN = 5  # times the pages that an announcement spoke of, at which it is given a second
 
 
@@ -154,7 +153,7 @@ class Site:
 
         def belongs(change: Tracked) -> bool:
             slack = self.rules[change.watch].slack
-            if _ratio(change) < ratio * UNLIKE or change.kind == "outage":
+            if _ratio(change) < ratio * (1 - DRASTIC) or change.kind == "outage":
                 slack /= 7  # a page that collapses belongs only if it did so with the others
             elif len(covered) >= self.quorum or sliding:
                 slack *= STRAGGLERS  # among a whole site's pages, a few are dated weeks off

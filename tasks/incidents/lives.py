@@ -28,7 +28,9 @@ def abandon(known: Sequence[Tracked]) -> None:
     which `Lives` takes up again if the watch returns to traffic."""
     living = {c.changepoint_id for c in known if c.end_date is None and c.status != "retracted"}
     for change in known:
-        if change.incident_id and not living.isdisjoint((change.changepoint_id, change.incident_id)):
+        if change.incident_id and not living.isdisjoint(
+            (change.changepoint_id, change.incident_id)
+        ):
             change.incident_id = None
 
 
@@ -101,10 +103,8 @@ class Lives:
         if change.end_date is not None and not self.rule.is_recent(change.end_date):
             return
         known = self._known(change)
-        if not 0 < known.at < known.end or self.fresh > known.lapses(course):
+        if not (change.moves_level and 0 < known.at < known.end and self._is_followed(known)):
             return
-        if change.aspect == "pattern" and abs(change.size) < SHARE:
-            return  # its level has nowhere to come back from
         if endings.never_happened(course, known):
             change.status, change.retracted_on = "retracted", self.tracker.as_of
             self.incidents.remove(change)
@@ -167,12 +167,15 @@ class Lives:
         ]
         for change in found:
             if not self._is_covered(change) and self.rule.confirms(change, self.tracker.previous):
-                change.status = "baseline"
-                shown = self.rule.place(change.date) + STEP_WEEKS * course.week
-                self.open(change, min(fresh, shown))
+                self._open_unheard(change)
         for change in filter(self._passes, self._slides(fresh)):
-            change.status = "baseline"
-            self.open(change, fresh)
+            self._open_unheard(change)
+
+    def _open_unheard(self, change: Tracked) -> None:
+        """It stops short of the last week, so that it hides no step that is too young to judge."""
+        change.status = "baseline"
+        shown = max(self.fresh - self.course.week, self.rule.place(change.date) + self.course.few)
+        self.open(change, min(shown, self.fresh))
 
     def _outages(self) -> Iterator[Tracked]:
         if self.fresh == self.course.size and self.tracker.baseline:
@@ -204,15 +207,8 @@ class Lives:
             if other.direction != step.direction and other.start_date < step.date
             if endings.undoes(self.course, self._known(other), self._end(other), at)
         ]
-        if step.aspect == "pattern":
+        if step.aspect == "pattern" or not (undone or self._is_covered(step)):
             return True
-        if not (undone or self._is_covered(step)):
-            # What the fit finds late is news only if it held until last night, and a further
-            # fall only if it is plainly further.
-            deepens = step.sign < 0 and any(map(self._is_fresh_fall, self.incidents))
-            if deepens and not self.rule.confirms(step, self.rule.last, share=onsets.SLID):
-                return False
-            return endings.holds(self.course, at, step.sign, self.fresh)
         if not undone or self.course.size - at > STEP_WEEKS * self.course.week:
             step.status = "baseline"
         return False
@@ -224,18 +220,13 @@ class Lives:
             endings.covers(self.course, self._known(other), self._end(other), change.kind, at)
             for other in self.incidents
             if other.direction == change.direction and other.aspect != "pattern"
-            # A slide that nobody heard of does not hide a step that was only just beginning.
-            if other.kind != "slide" or other.event_id or at < self._known(other).end - 2
         )
 
     def _is_open(self, change: Tracked) -> bool:
-        return change.end_date is None and self.fresh <= self._known(change).lapses(self.course)
+        return change.end_date is None and self._is_followed(self._known(change))
 
-    def _is_fresh_fall(self, change: Tracked) -> bool:
-        is_told = change.event_id is not None and change.kind != "outage" and change.sign < 0
-        return (
-            is_told and change.end_date is None and self.rule.is_recent(change.covered_through, 2)
-        )
+    def _is_followed(self, known: Known) -> bool:
+        return self.fresh <= known.lapses(self.course)
 
     def _passes(self, change: Tracked) -> bool:
         return not change.incident_id and self.rule.confirms(change, self.rule.last)

@@ -12,7 +12,7 @@ from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.state import Label, Tracked
 from regimewatch.tasks.prepare.watches import Watch
 
-DRASTIC = 0.5
+DRASTIC = 0.5  # a move of this share is no page's odd days, and no straggler of a milder event
 ODD_RUN = 7  # observations: a page's chance run of odd days is seldom this long
 
 
@@ -51,9 +51,7 @@ class Rule:
         """The number of observations from one date to another, both included."""
         return int(self.index.searchsorted(last, side="right") - self.index.searchsorted(first))
 
-    def confirms(
-        self, change: Tracked, through: Label, pages: int = 1, share: float = SHARE
-    ) -> bool:
+    def confirms(self, change: Tracked, through: Label, pages: int = 1) -> bool:
         """Whether a change is sure and has lasted. One page among many must be surer."""
         thresholds = self.watch.settings
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
@@ -68,7 +66,7 @@ class Rule:
             return False
         if self.course.ordinary[at:end].sum() < bar.observations:
             return False
-        share = min(share, 0.75 * thresholds.min_size or share)
+        share = min(SHARE, 0.75 * thresholds.min_size or SHARE)
         return (
             1 - step_chance(self.course, at, end, change.sign, change.probability, share) <= doubt
         )

@@ -1,7 +1,6 @@
 """What the alerts remember from one night to the next."""
 
 import hashlib
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date as Date
@@ -10,7 +9,9 @@ from typing import Any, Literal
 
 from regimewatch.models.aspects import Move
 from regimewatch.models.causes.explaining import Cause
+from regimewatch.models.incidents.course import size_interval
 from regimewatch.models.options import Period
+from regimewatch.models.traffic.scale import SHARE
 
 Label = Any  # of an observation: a pandas Timestamp, or a row number in an undated replay
 ChangeStatus = Literal["baseline", "provisional", "confirmed", "retracted"]
@@ -86,10 +87,12 @@ class Tracked:
     @property
     def size_interval(self) -> tuple[float, float] | None:
         """The 90% interval of `size`, for an incident."""
-        if self.size_error is None:
-            return None
-        reach = math.exp(min(1.645 * self.size_error, 20))
-        return (1 + self.size) / reach - 1, (1 + self.size) * reach - 1
+        return None if self.size_error is None else size_interval(self.size, self.size_error)
+
+    @property
+    def moves_level(self) -> bool:
+        """A new weekly pattern may leave the level as it was, with nothing to come back from."""
+        return self.aspect != "pattern" or abs(self.size) >= SHARE
 
     @property
     def move(self) -> Move | None:

@@ -8,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from regimewatch.models.causes.explaining import Cause
+from regimewatch.models.traffic.scale import SHARE
 from regimewatch.storage import calendar
 from regimewatch.storage.tables import Row
 from regimewatch.tasks.incidents.state import Tracked
@@ -24,7 +25,6 @@ from regimewatch.tasks.reader.words import counts_people
 RECENT = timedelta(days=14)  # news stays this long, for a reader who skips some mornings
 _SLACK = timedelta(days=7)  # between two datings of one change
 _LATELY = 7  # the observations that say how an open incident stands
-_SLIGHT = 0.1  # a fall of less, as comes with a new weekly pattern, has no level to come back to
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ class Incident:
 
     @property
     def is_fall(self) -> bool:
-        return self.change.size < -_SLIGHT
+        return self.change.sign < 0 and self.change.moves_level
 
     @cached_property
     def state(self) -> str:
@@ -202,7 +202,7 @@ class Incident:
         if self.days is None or not (last := self.days.tail(_LATELY))["expected"].sum() > 0:
             return text
         gap = last["value"].sum() / last["expected"].sum() - 1
-        if self.state == "open" and gap > -_SLIGHT:
+        if self.state == "open" and gap > -SHARE:
             text = "It counts as open until it has stayed at its earlier level."
         span = f"{count(len(last), c.period or 'day')} to {day(last['date'].iloc[-1], c.period)}"
         side = f"{abs(gap):.0%} {'under' if gap < 0 else 'over'} what was expected"

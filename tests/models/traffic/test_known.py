@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import regimewatch as rw
 from regimewatch.models.errors import FitError
 from regimewatch.models.options import Options
 from regimewatch.models.regimes import counts
@@ -13,6 +14,7 @@ from regimewatch.models.traffic.sparse import poisson_date
 from regimewatch.tasks.config import load_settings
 from regimewatch.tasks.errors import SettingsError
 from regimewatch.tasks.prepare.jobs import prepare
+from tests.support.nights import visits
 
 SEEDS = range(5)
 EASTERS = pd.to_datetime(["2022-04-17", "2023-04-09", "2024-03-31"])
@@ -97,3 +99,16 @@ def test_the_calendars_countries_reach_each_watch_that_names_none(tmp_path):
         load_settings(path)
     with pytest.raises(FitError, match="list of codes"):
         Options(countries=3)
+
+
+def test_a_fall_that_seems_to_begin_on_a_holiday_is_dated_by_the_next_ordinary_day():
+    y = visits((245, 1000), (30, 600))  # Labor Day is 2 September 2024
+    assert rw.detect(y).changepoints["date"].tolist() == [pd.Timestamp("2024-09-02")]
+    [change] = rw.detect(y, countries=["US"]).changes
+    assert (change.earliest, change.at, change.latest) == (245, 246, 246)
+
+
+@pytest.mark.parametrize(("level", "last"), [(600, 150), (300, 464)])
+def test_a_step_that_only_repeats_last_years_season_begins_no_regime(level, last):
+    y = visits((100, 1000), (50, 600), (314, 1000), (40, level))
+    assert rw.detect(y).changepoints["position"].iloc[-1] == last

@@ -1,6 +1,7 @@
 """Incidents in traffic from night to night, with the fit's steps written by hand."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -59,7 +60,9 @@ def test_five_days_at_zero_are_an_outage_and_a_recovery_that_names_it():
     owner = Owner()
     told = owner.watch(series((5, 0), (40, 1000)), steps=[START, START + 5])
     assert told == [("outage", 0), ("recovery", 6)]
-    assert "from the outage of 19 Jul 2024. It came back on 24 Jul 2024" in owner.heard[1].text
+    assert (
+        "from the outage of 19 Jul 2024. The level came back on 24 Jul 2024" in owner.heard[1].text
+    )
     incident = owner.heard[1].alerts[0].change
     assert incident.end_date == DAYS[START + 4]
     assert incident.lost_low < 5000 < incident.lost_high
@@ -133,6 +136,51 @@ def test_the_end_of_a_long_burst_is_no_fall_even_if_its_start_was_never_seen():
     assert not any(change.incident_id for change in owner.state.changes["blog"])
 
 
+def test_a_fall_that_follows_a_burst_is_sized_and_ended_by_the_level_before_the_burst():
+    owner, y = Owner(direction="down"), series((19, 40_000), (20, 400), (20, 1000))
+    assert owner.kinds(y, [START, START + 19, START + 39]) == ["change", "recovery"]
+    fall = owner.heard[1].alerts[0].change
+    assert fall.level_before == pytest.approx(1000, rel=0.05)
+    assert fall.lost == pytest.approx(20 * 600, rel=0.15)
+
+
+def test_a_burst_is_back_down_only_when_its_tail_is():
+    owner = Owner()
+    owner.watch(series((10, 40_000), (6, 5000), (25, 1000)), [START])
+    assert owner.heard[1].alerts[0].change.return_date == DAYS[START + 16]
+
+
+def test_a_few_good_days_are_no_recovery():
+    assert Owner().kinds(series((15, 600), (5, 1500), (20, 600)), [START]) == ["change"]
+
+
+def test_a_slide_that_carries_on_a_fall_is_told_and_eases_as_one_slide():
+    slipping = ((1, level) for level in np.linspace(700, 300, 80))
+    owner, y = Owner(), series((20, 700), *slipping, (20, 300), (40, 650))
+    assert owner.kinds(y, [START]) == ["change", "slide", "recovery"]
+    _, slide, partly = owner.heard
+    assert slide.alerts[0].change.level_before == pytest.approx(1000, rel=0.05)
+    assert "since about 19 Jul 2024" in slide.text and "includes the fall of 19 Jul" in slide.text
+    assert "partly recovered from the slide that began around 19 Jul 2024" in partly.text
+
+
+def test_a_watch_that_leaves_traffic_has_no_open_incident_until_it_returns():
+    owner, y = Owner(), series((5, 0), (5, 1000))
+    owner.watch(y.iloc[: START + 2])
+    plain = replace(traffic_fit(y.iloc[: START + 3]), shape=None)
+    assert (
+        messages_of(owner.state, DAYS[START + 2].date(), [watched("blog", plain, None, "x")]) == []
+    )
+    assert [change.incident_id for change in owner.state.changes["blog"]] == [None]
+    assert owner.night(y.iloc[: START + 4]) == []
+    assert owner.night(y) == ["recovery"]
+
+
+def test_a_first_nights_silent_fall_hides_no_step_that_begins_that_night():
+    y = series((10, 700), (10, 300))
+    assert Owner().kinds(y, [START, START + 10], first=START + 10) == ["change"]
+
+
 def test_a_fall_that_is_marked_as_known_sends_no_recovery():
     owner, y = Owner(), series((10, 500), (20, 1000))
     owner.watch(y.iloc[: START + 5], [START])
@@ -161,7 +209,7 @@ def test_a_halving_is_one_slide_with_its_start_and_rate(days):
     owner = Owner()
     [(kind, night)] = owner.watch(sliding(500, days, then=60))
     assert kind == "slide" and night < 0.75 * days
-    assert abs((owner.heard[0].alerts[0].change.date - DAYS[START]).days) <= 14
+    assert abs((owner.heard[0].alerts[0].change.date - DAYS[START]).days) <= 10
     assert "% a week" in owner.heard[0].text
 
 

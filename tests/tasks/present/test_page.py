@@ -82,7 +82,7 @@ BACK = "return_date = '2024-08-05', return_level = 990"
             f"{AGO}, end_date = '2024-08-04', recovered_on = '2024-08-10', {BACK}",
             "recovered",
             None,
-            "It has recovered from the fall of 19 Jul 2024. It came back around 5 Aug 2024",
+            "It has recovered from the fall of 19 Jul 2024. The level came back around 5 Aug 2024",
         ),
         (f"{AGO}, kind = 'slide'", "down", None, "It has slid"),
         (f"{AGO}, kind = 'outage', level_after = 0", "down", None, "blog dropped to zero"),
