@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from regimewatch.models.engine.problem import Nodes, Points, Problem
+from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import Messages, Sweep, log_probability
 from regimewatch.models.numerics.arithmetic import LogSum, count_below, pick
 from regimewatch.models.runtime.compiler import computed
@@ -57,24 +57,21 @@ def _neighbours(problem: Problem, nodes: Nodes, latest: Array) -> tuple[Array, A
 def _reach(problem: Problem, nodes: Nodes, sweep: Sweep, runs: Array, onward: bool) -> Array:
     """(layers, size): what would reach each boundary in this sweep, from its tile's run."""
     layers = len(sweep.leaving)
-    senders = problem.take(nodes.at[:, None, None]), sweep.leaving.T[..., None]
-
-    def terms(points: Points, leaving: Array, receivers: Points) -> Array:
-        return leaving + problem.score(points, receivers, onward)
-
+    senders, leaving = problem.take(nodes.at)[..., None, None], sweep.leaving.T[..., None]
     if problem.layout.wide:
-        return jax.nn.logsumexp(terms(*senders, problem.boundaries), axis=0)
+        return jax.nn.logsumexp(leaving + problem.score(senders, problem.boundaries, onward), 0)
 
-    chunks = jax.tree.map(lambda row: row.reshape(-1, CHUNK, *row.shape[1:]), senders)
-    tiles = problem.boundaries.map(lambda row: row.reshape(-1, TILE))
+    senders = senders.reshape(len(senders), -1, CHUNK, 1, 1)
+    leaving = leaving.reshape(-1, CHUNK, layers, 1)
+    tiles = problem.boundaries.reshape(len(senders), -1, TILE)
     first, beyond = runs[0] // CHUNK, -(-runs[1] // CHUNK)
 
     def reach(tile: Array) -> Array:
+        receivers = pick(tiles, tile, 1)
+
         def meet(chunk: Array, met: LogSum) -> LogSum:
-            # Sliced here, the tile's rows are fused. Sliced outside, each is a task for a thread.
-            receivers = tiles.map(lambda row: pick(row, tile))
-            points, leaving = jax.tree.map(lambda row: pick(row, chunk), chunks)
-            return met.plus(terms(points, leaving, receivers))
+            evidence = problem.score(pick(senders, chunk, 1), receivers, onward)
+            return met.plus(pick(leaving, chunk) + evidence)
 
         bounds = pick(first, tile), pick(beyond, tile)
         total: LogSum = jax.lax.fori_loop(*bounds, meet, LogSum.empty((layers, TILE)))
@@ -102,7 +99,7 @@ def _short_regimes(
 
     def try_length(number: Array, best: Array) -> Array:
         length = pick(lengths, number)
-        ends, onward = jax.tree.map(lambda row: from_offset(row, length), twice)
+        ends, onward = computed([from_offset(row, length) for row in twice])
         score = log_probability(problem, messages, before, onward, between=2)
         by_start = computed(score + problem.score(starts, ends))
         by_end = from_offset(jnp.concatenate([by_start, by_start]), size - length)

@@ -106,7 +106,7 @@ def date_quantiles(problem: Problem, changes: Array) -> Array:
 
 def _gain(problem: Problem, edges: Array, owner: Array) -> Array:
     """The log evidence of the two regimes beside each boundary's `owner`, were it moved there."""
-    here, at = problem.boundaries.at, edges[owner + 1]
+    here, at = jnp.arange(len(owner)), edges[owner + 1]
     regimes = [(edges[owner], here), (here, edges[owner + 2])]
     if not problem.layout.layers:
         regimes.append((jnp.minimum(at, here), jnp.maximum(at, here)))
@@ -122,7 +122,8 @@ def _gain(problem: Problem, edges: Array, owner: Array) -> Array:
 
 
 def _scores(problem: Problem, regimes: list[tuple[Array, Array]]) -> Array:
-    """The evidence of each array of starts and ends. Gathered first, it vectorizes."""
-    ends = [problem.take(jnp.stack(side)) for side in zip(*regimes, strict=True)]
-    scores: Array = jax.lax.map(lambda own: problem.score(*own), ends)
+    """The evidence of each array of starts and ends."""
+    scores: Array = jax.lax.map(
+        lambda own: problem.score(*problem.take(own).swapaxes(0, 1)), jnp.array(regimes)
+    )
     return scores

@@ -9,7 +9,15 @@ from jax import Array
 from regimewatch.models.engine.boundaries import score_boundaries
 from regimewatch.models.engine.decoding import best_changes, count_regimes, date_quantiles
 from regimewatch.models.engine.nodes import cut_cells, demand, place_nodes
-from regimewatch.models.engine.problem import Layout, Nodes, Posterior, Problem
+from regimewatch.models.engine.problem import (
+    Evidence,
+    Layout,
+    Nodes,
+    Posterior,
+    Problem,
+    Rows,
+    Rules,
+)
 from regimewatch.models.engine.recursion import (
     GROUP,
     Messages,
@@ -20,6 +28,7 @@ from regimewatch.models.engine.recursion import (
     sweep,
 )
 from regimewatch.models.engine.tables import tabulate
+from regimewatch.models.numerics.arithmetic import pick
 
 TOLERANCE = 5e-4
 FEW = 78  # nodes: what the first passes get, and about as cheap as any fewer
@@ -43,35 +52,31 @@ class _Pass(NamedTuple):
     error: Array
 
 
-def infer(problem: Problem, favour: Array | None) -> Posterior:
+def infer(
+    evidence: Evidence, rows: Rows, favour: Array | None, rules: Rules, layout: Layout
+) -> Posterior:
     """The posterior of one series, under the candidate with the most evidence.
 
-    The rows of `problem` have a leading axis of candidates. The first one finds the first nodes,
-    so it should be the readiest to see a change. `favour`, by candidate and boundary, is added to
-    the log odds of a change; it has no say in the choice.
+    The `rows` have a leading axis of candidates. The first one finds the first nodes, so it
+    should be the readiest to see a change. `favour`, by candidate and boundary, is added to the
+    log odds of a change; it has no say in the choice.
     """
-    rules, layout = problem.rules, problem.layout
-    single = len(jax.tree.leaves(problem.rows)[0]) == 1
+    single = len(jax.tree.leaves(rows)[0]) == 1
 
     def under(candidate: Array) -> Problem:
-        rows = jax.tree.map(lambda row: row[candidate], problem.rows)
-        if favour is None:
-            return problem._replace(rows=rows)
-        return problem._replace(
-            rows=(rows, favour[candidate]),
-            evidence=lambda start, end: problem.evidence(start[0], end[0]) + start[1],
-        )
+        own = jax.tree.map(lambda row: pick(row, candidate), (rows, favour))
+        return Problem.of(evidence, *own, rules, layout)
 
     def refine(last: _Pass) -> _Pass:
         candidate = last.candidate
         if not single:
             candidate = jax.lax.cond(
                 (last.number > 0) & ((last.number <= CHOOSING_PASSES) | last.cramped),
-                lambda: jnp.argmax(_evidences(problem, last)),
+                lambda: jnp.argmax(_evidences(evidence, rows, rules, layout, last)),
                 lambda: last.candidate,
             )
-        chosen, cells = under(candidate), cut_cells(problem, last.wanted, last.budget)
-        nodes = place_nodes(problem, cells, last.guide)
+        chosen, cells = under(candidate), cut_cells(rules, layout.nodes, last.wanted, last.budget)
+        nodes = place_nodes(rules, layout.nodes, cells, last.guide)
         messages = pass_messages(chosen, nodes)
         scores = score_boundaries(chosen, nodes, messages, jnp.maximum(last.budget, FEW))
 
@@ -80,8 +85,8 @@ def infer(problem: Problem, favour: Array | None) -> Posterior:
         on_node = jnp.where(nodes.at < rules.length, end_probability(chosen, messages), 0.0)
         is_chosen = single | (last.number > 0)
         error = jnp.where(is_chosen, jnp.abs(in_cell - on_node).max(), jnp.inf)
-        wanted = demand(problem, scores)
-        least, usual = _budgets(problem, wanted.sum(), scores.change)
+        wanted = demand(rules, scores)
+        least, usual = _budgets(rules.allowed, layout, wanted.sum(), scores.change)
         budget = jnp.minimum(usual, last.budget * jnp.where(is_chosen, GROWTH, 1.0))
         found = candidate, nodes, messages, scores.change, scores.guide, wanted
         return _Pass(last.number + 1, *found, budget, least > last.budget, error)
@@ -93,7 +98,7 @@ def infer(problem: Problem, favour: Array | None) -> Posterior:
         return last.budget <= layout.nodes - 2
 
     final = jax.lax.while_loop(
-        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(problem)
+        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(rules.allowed, layout)
     )
     chosen = under(final.candidate)
     tables = tabulate(chosen, final.nodes, final.messages)
@@ -116,9 +121,8 @@ def infer(problem: Problem, favour: Array | None) -> Posterior:
     )
 
 
-def _budgets(problem: Problem, demand: Array, change: Array) -> tuple[Array, Array]:
+def _budgets(allowed: Array, layout: Layout, demand: Array, change: Array) -> tuple[Array, Array]:
     """The fewest nodes that meet a demand, and how many to give it."""
-    allowed, layout = problem.rules.allowed, problem.layout
     few, room, every = max(FEW, 8 * layout.layers - 2), layout.nodes - 2, 1.0 * allowed.sum()
     least, usual = MARGIN * demand, jnp.maximum(SPARE * demand, jnp.minimum(2 * demand, few))
     if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
@@ -131,26 +135,25 @@ def _budgets(problem: Problem, demand: Array, change: Array) -> tuple[Array, Arr
     return jnp.minimum(least, most), jnp.minimum(usual, most)
 
 
-def _evidences(problem: Problem, last: _Pass) -> Array:
+def _evidences(evidence: Evidence, rows: Rows, rules: Rules, layout: Layout, last: _Pass) -> Array:
     """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
-    nodes, band, layers, wide, _ = problem.layout
+    for_each_group = (2 if layout.layers else 4) * GROUP
+    count, most = (GROUP * -(-own // for_each_group) for own in (layout.nodes, last.budget + 1))
+    cells = cut_cells(rules, count, last.wanted, most - 2)
+    nodes = place_nodes(rules, count, cells, last.guide)
+    coarse = layout._replace(nodes=count, band=min(count, layout.band))
 
-    def room_for(count: Array | int) -> Array | int:
-        return GROUP * -(-count // ((2 if layers else 4) * GROUP))
+    def of_one(rows: Rows) -> Array:
+        problem = Problem.of(evidence, rows, None, rules, coarse)
+        return log_evidence(problem, sweep(problem, nodes, onward=False)[0])
 
-    count = int(room_for(nodes))
-    coarse = problem._replace(layout=Layout(count, min(count, band), layers, wide))
-    cells = cut_cells(coarse, last.wanted, room_for(jnp.maximum(last.budget, 1)) - 2)
-    placed = place_nodes(coarse, cells, last.guide)
-    return jax.vmap(
-        lambda rows: log_evidence(coarse, sweep(coarse._replace(rows=rows), placed, False)[0])
-    )(problem.rows)
+    return jax.vmap(of_one)(rows)
 
 
-def _before_first_pass(problem: Problem) -> _Pass:
+def _before_first_pass(allowed: Array, layout: Layout) -> _Pass:
     """A state that spreads the nodes evenly."""
-    count, band, layers, *_ = problem.layout
-    allowed, zero, nowhere = problem.rules.allowed, jnp.zeros((), int), jnp.zeros(count, int)
+    count, band, layers, *_ = layout
+    zero, nowhere = jnp.zeros((), int), jnp.zeros(count, int)
     nothing, flat = Sweep(*jnp.zeros((2, max(layers, 1), count))), jnp.zeros(len(allowed))
     found = zero, Nodes(nowhere, jnp.zeros(count), zero), Messages(nothing, nothing, nowhere)
     budget = jnp.minimum(allowed.sum(), band if band == len(allowed) else max(FEW, 8 * layers - 2))

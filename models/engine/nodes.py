@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from regimewatch.models.engine.boundaries import Scores
-from regimewatch.models.engine.problem import Nodes, Problem
+from regimewatch.models.engine.problem import Nodes, Rules
 from regimewatch.models.numerics.arithmetic import unchecked_log
 from regimewatch.models.numerics.windows import running_sum, window_sum
 
@@ -18,9 +18,9 @@ SHORT_REGIME = 2e-3  # the probability from which both ends of a short regime ar
 BESIDE = 8  # boundaries on each side of a likely change, where the least length splits cells
 
 
-def demand(problem: Problem, scores: Scores) -> Array:
+def demand(rules: Rules, scores: Scores) -> Array:
     """How much of a node each boundary needs, at most 1."""
-    allowed = problem.rules.allowed
+    allowed = rules.allowed
     likely, short = (jnp.exp(jnp.minimum(score, 0.0)) for score in (scores.guide, scores.short))
     # A cell's error grows with its probability times its width, which square roots even out.
     share = 8 * (jnp.sqrt(likely + 1e-4) - 1e-2) + short / SHORT_REGIME
@@ -29,18 +29,17 @@ def demand(problem: Problem, scores: Scores) -> Array:
     return jnp.where(allowed, jnp.minimum(share + even, 1.0), 0.0)
 
 
-def cut_cells(problem: Problem, wanted: Array, most: Array) -> Array:
+def cut_cells(rules: Rules, count: int, wanted: Array, most: Array) -> Array:
     """Cut the boundaries into `most` runs of equal demand, numbered from 1: one for each node."""
-    allowed = problem.rules.allowed
+    allowed = rules.allowed
     for _ in range(3):  # no boundary can use more than one node, so hand on what it would get
         wanted = jnp.minimum(wanted * most / jnp.maximum(wanted.sum(), 1.0), 1.0)
     share = jnp.where(allowed.sum() <= most, allowed, wanted)
-    return jnp.clip(jnp.ceil(running_sum(share) - 1e-9).astype(int), 1, problem.layout.nodes - 2)
+    return jnp.clip(jnp.ceil(running_sum(share) - 1e-9).astype(int), 1, count - 2)
 
 
-def place_nodes(problem: Problem, cells: Array, guide: Array) -> Nodes:
+def place_nodes(rules: Rules, count: int, cells: Array, guide: Array) -> Nodes:
     """Put a node at each cell's median of probability, weighted to stand for all of the cell."""
-    rules, count = problem.rules, problem.layout.nodes
     guide = jnp.where(rules.allowed, jnp.maximum(guide, -1e30), -jnp.inf)
     peak = jax.ops.segment_max(guide, cells, count, indices_are_sorted=True)
     relative = jnp.where(rules.allowed, jnp.exp(guide - peak[cells]), 0.0)

@@ -7,6 +7,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from regimewatch.models.runtime.compiler import computed
+
 # A model's sufficient statistics: a tuple of arrays with one entry for each boundary.
 Rows = Any
 # The log evidence of the regimes between two sets of rows, which broadcast against each other.
@@ -34,45 +36,49 @@ class Rules(NamedTuple):
     blocks: Array  # the fixed number of regimes, if the layout has layers
 
 
-class Points(NamedTuple):
-    """Boundaries, in an array of any shape, with their rows."""
-
-    at: Array
-    rows: Rows
-
-    def map(self, function: Callable[[Array], Array]) -> "Points":
-        """The same arrangement of each array."""
-        arranged: Points = jax.tree.map(function, self)
-        return arranged
-
-
 class Problem(NamedTuple):
-    """One series under one model."""
+    """One series under one model.
 
-    evidence: Evidence
-    rows: Rows
+    *Points* are boundaries, in an array of any shape, behind an axis of their position and their
+    rows. As one array they are sliced by one kernel, and not by one for each row.
+    """
+
+    evidence: Callable[[Array, Array], Array]  # of the regimes between points
+    boundaries: Array  # the points of all, the padding included
     rules: Rules
     layout: Layout
 
-    @property
-    def boundaries(self) -> Points:
-        """All of them, the padding included."""
-        return Points(jnp.arange(len(self.rules.allowed)), self.rows)
+    @classmethod
+    def of(
+        cls, evidence: Evidence, rows: Rows, favour: Array | None, rules: Rules, layout: Layout
+    ) -> "Problem":
+        """`favour` is added to the evidence of the regimes that start at each boundary."""
+        leaves, structure = jax.tree.flatten(rows)
 
-    def take(self, at: Array) -> Points:
-        """The boundaries `at`, which may have any shape."""
-        return Points(at, jax.tree.map(lambda row: row.at[at].get(mode="clip"), self.rows))
+        def rows_of(points: Array) -> Rows:
+            own = (row.astype(leaf.dtype) for row, leaf in zip(points[1:], leaves, strict=False))
+            return jax.tree.unflatten(structure, own)
 
-    def score(self, one: Points, other: Points, onward: bool = True) -> Array:
-        """The log evidence of the regimes from `one` on, or back, to `other`.
+        def between(start: Array, end: Array) -> Array:
+            return evidence(rows_of(start), rows_of(end)) + (0 if favour is None else start[-1])
+
+        fields = [jnp.arange(len(rules.allowed)), *leaves, *([] if favour is None else [favour])]
+        return cls(between, jnp.stack(fields, dtype=float), rules, layout)
+
+    def take(self, at: Array) -> Array:
+        """The points of the boundaries `at`, which may have any shape."""
+        return computed(jnp.take(self.boundaries, at, axis=1, mode="clip"))
+
+    def score(self, one: Array, other: Array, onward: bool = True) -> Array:
+        """The log evidence of the regimes from the points `one` on, or back, to `other`.
 
         It is minus infinity where they are too short, which the whole series never is.
         """
         start, end = (one, other) if onward else (other, one)
-        rules = self.rules
-        last = jnp.where(end.at > rules.length, -1, jnp.maximum(rules.length - rules.min_last, 0))
-        latest = jnp.where(end.at < rules.length, end.at - rules.min_length, last)
-        return jnp.where(start.at <= latest, self.evidence(start.rows, end.rows), -jnp.inf)
+        length, shortest, last = self.rules.length, self.rules.min_length, self.rules.min_last
+        latest = jnp.where(end[0] > length, -1, jnp.maximum(length - last, 0))
+        latest = jnp.where(end[0] < length, end[0] - shortest, latest)
+        return jnp.where(start[0] <= latest, self.evidence(start, end), -jnp.inf)
 
 
 class Nodes(NamedTuple):

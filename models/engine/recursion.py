@@ -70,6 +70,7 @@ def sweep(
 
     def advance(step: Array, state: tuple[Sweep, Array]) -> tuple[Sweep, Array]:
         (done, highest), own = state, step if onward else used - 1 - step
+        receivers = pick(points, own, 1)
 
         def note(highest: Array, sender: Array, terms: Array) -> Array:
             if least is None:
@@ -80,8 +81,7 @@ def sweep(
 
         def meet(ahead: Array, met: tuple[LogSum, Array, Array]) -> tuple[LogSum, Array, Array]:
             sender = own + ahead if onward else own - ahead
-            senders = points.map(lambda row: pick(row, sender)[:, None])
-            table = problem.score(senders, points.map(lambda row: pick(row, own)), onward)
+            table = problem.score(pick(points, sender, 1)[..., None], receivers, onward)
             terms = pick(done.leaving, sender).T[..., None] + table[:, None]
             return met[0].plus(terms), note(met[1], sender, terms), table
 

@@ -21,6 +21,7 @@ from regimewatch.models.engine.recursion import (
     log_probability,
 )
 from regimewatch.models.numerics.arithmetic import count_below, pick, share_of
+from regimewatch.models.runtime.compiler import computed
 
 EXACT_NODES = 128  # up to which probabilities are kept in double precision
 
@@ -81,7 +82,7 @@ def tabulate(problem: Problem, nodes: Nodes, messages: Messages) -> Tables:
         earliest = jnp.maximum(earliest, count_below(messages.latest, GROUP * groups) // GROUP)
     squares = Squares(groups_used(problem, nodes), earliest)
     usual = jnp.nan_to_num(messages.forward.reaching.max(axis=0), neginf=0.0)
-    each = problem.take(nodes.at), jnp.arange(count), usual
+    each = problem.take(nodes.at), usual
     starts, ends = jax.tree.map(
         lambda row: row.reshape(*row.shape[:-1], -1, GROUP),
         ((*each, messages.forward.leaving), (*each, messages.backward.leaving)),
@@ -89,17 +90,18 @@ def tabulate(problem: Problem, nodes: Nodes, messages: Messages) -> Tables:
 
     def visit(row: Array, column: Array, filled: tuple[Array, ...]) -> tuple[Array, ...]:
         pairs, gains, overlong = filled
-        start, first, old, before = jax.tree.map(
-            lambda own: pick(own, column, own.ndim - 2)[..., None, :], starts
-        )
-        end, last, new, after = jax.tree.map(
-            lambda own: pick(own, row, own.ndim - 2)[..., None], ends
-        )
-        evidence, corner = problem.score(start, end), _corner(pairs, row, column)
+        start, old, before = (pick(own, column, own.ndim - 2)[..., None, :] for own in starts)
+        end, new, after = (pick(own, row, own.ndim - 2)[..., None] for own in ends)
+        evidence, corner = computed(problem.score(start, end)), _corner(pairs, row, column)
         chance = share_of(log_probability(problem, messages, before, after, between=0) + evidence)
         if band < count:
-            overlong += jnp.sum(chance, where=last - first > band // 2)
-        return _put(pairs, chance, corner), _put(gains, evidence + old - new, corner), overlong
+            spans = GROUP * (row - column) + jnp.arange(GROUP)[:, None] - jnp.arange(GROUP)
+            overlong += jnp.sum(chance, where=spans > band // 2)
+        return (
+            _put(pairs, computed(chance), corner),
+            _put(gains, evidence + old - new, corner),
+            overlong,
+        )
 
     pairs = jnp.zeros((count, band), float if count <= EXACT_NODES else jnp.float32)
     empty: tuple[Array, ...] = pairs, jnp.full(pairs.shape, -jnp.inf, jnp.float32), jnp.zeros(())

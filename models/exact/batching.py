@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from regimewatch.models.engine.inference import infer
-from regimewatch.models.engine.problem import Posterior, Problem, Rows, Rules
+from regimewatch.models.engine.problem import Posterior, Rows, Rules
 from regimewatch.models.exact.queries import UNBANDED, Answer, Query, Shape
 from regimewatch.models.model import Statistics
 from regimewatch.models.runtime import device
@@ -129,7 +129,7 @@ def _posterior(
     def solve(rows: Rows, favour: Array | None, allowed: Array, settings: Array) -> Posterior:
         length, shortest, last, _, blocks = settings.astype(int)
         rules = Rules(length, allowed, shortest, last, settings[3], blocks)
-        return infer(Problem(shape.model.evidence, rows, rules, shape.layout), favour)
+        return infer(shape.model.evidence, rows, favour, rules, shape.layout)
 
     arguments = statistics.rows, statistics.favour, *prior
     return _call(solve, shape, shape.layout, *arguments, flags=SHORT_STEPS, draft=draft)
