@@ -24,7 +24,7 @@ class Spacing(NamedTuple):
 
 def spacing_of(dates: pd.DatetimeIndex | NDArray[np.datetime64]) -> Spacing:
     """The spacing of sorted, distinct dates. The first and the last step may be part periods."""
-    stamps = dates.tz_localize(None).to_numpy() if isinstance(dates, pd.Index) else dates
+    stamps = local_times(dates) if isinstance(dates, pd.Index) else dates
     days = stamps.astype("M8[D]")
     steps = np.diff(days).astype(int)
     if not len(steps):
@@ -40,6 +40,11 @@ def spacing_of(dates: pd.DatetimeIndex | NDArray[np.datetime64]) -> Spacing:
     elif len(weeks) >= (0.5 if period == "week" else 0.6) * len(steps):  # a few may be off the grid
         return Spacing("week", _short(weeks))
     return Spacing("day", short)
+
+
+def local_times(dates: pd.DatetimeIndex) -> NDArray[np.datetime64]:
+    """The dates by their own clock."""
+    return np.asarray((dates if dates.tz is None else dates.tz_localize(None)).array)
 
 
 def period_lasting(days: float) -> Period:

@@ -86,7 +86,7 @@ def infer(
         is_chosen = single | (last.number > 0)
         error = jnp.where(is_chosen, jnp.abs(in_cell - on_node).max(), jnp.inf)
         wanted = demand(rules, scores)
-        least, usual = _budgets(rules.allowed, layout, wanted.sum(), scores.change)
+        least, usual = _budgets(rules, layout, wanted.sum(), scores.change)
         budget = jnp.minimum(usual, last.budget * jnp.where(is_chosen, GROWTH, 1.0))
         found = candidate, nodes, messages, scores.change, scores.guide, wanted
         return _Pass(last.number + 1, *found, budget, least > last.budget, error)
@@ -98,7 +98,7 @@ def infer(
         return last.budget <= layout.nodes - 2
 
     final = jax.lax.while_loop(
-        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(rules.allowed, layout)
+        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(rules, layout)
     )
     chosen = under(final.candidate)
     tables = tabulate(chosen, final.nodes, final.messages)
@@ -121,9 +121,9 @@ def infer(
     )
 
 
-def _budgets(allowed: Array, layout: Layout, demand: Array, change: Array) -> tuple[Array, Array]:
+def _budgets(rules: Rules, layout: Layout, demand: Array, change: Array) -> tuple[Array, Array]:
     """The fewest nodes that meet a demand, and how many to give it."""
-    few, room, every = max(FEW, 8 * layout.layers - 2), layout.nodes - 2, 1.0 * allowed.sum()
+    few, room, every = _few(layout), layout.nodes - 2, 1.0 * rules.allowed.sum()
     least, usual = MARGIN * demand, jnp.maximum(SPARE * demand, jnp.minimum(2 * demand, few))
     if layout.layers:  # fixed blocks only describe, and need no fine resolution for that
         least, usual = 0 * least, jnp.minimum(usual, few)
@@ -131,7 +131,7 @@ def _budgets(allowed: Array, layout: Layout, demand: Array, change: Array) -> tu
     if layout.makes_do:
         changes = jnp.exp(jnp.minimum(change, 0.0)).sum()
         most = jnp.where(layout.makes_do * changes <= layout.nodes, jnp.minimum(room, most), most)
-    usual = jnp.where((layout.band == len(allowed)) | (every <= few), every, usual)
+    usual = jnp.where(rules.exhaustive | (every <= few), every, usual)
     return jnp.minimum(least, most), jnp.minimum(usual, most)
 
 
@@ -150,11 +150,15 @@ def _evidences(evidence: Evidence, rows: Rows, rules: Rules, layout: Layout, las
     return jax.vmap(of_one)(rows)
 
 
-def _before_first_pass(allowed: Array, layout: Layout) -> _Pass:
+def _before_first_pass(rules: Rules, layout: Layout) -> _Pass:
     """A state that spreads the nodes evenly."""
-    count, band, layers, *_ = layout
+    count, layers, allowed = layout.nodes, layout.layers, 1.0 * rules.allowed
     zero, nowhere = jnp.zeros((), int), jnp.zeros(count, int)
     nothing, flat = Sweep(*jnp.zeros((2, max(layers, 1), count))), jnp.zeros(len(allowed))
     found = zero, Nodes(nowhere, jnp.zeros(count), zero), Messages(nothing, nothing, nowhere)
-    budget = jnp.minimum(allowed.sum(), band if band == len(allowed) else max(FEW, 8 * layers - 2))
-    return _Pass(zero, *found, flat, flat, 1.0 * allowed, 1.0 * budget, zero > 0, jnp.inf + zero)
+    budget = jnp.minimum(allowed.sum(), jnp.where(rules.exhaustive, count, _few(layout)))
+    return _Pass(zero, *found, flat, flat, allowed, budget, zero > 0, jnp.inf + zero)
+
+
+def _few(layout: Layout) -> int:
+    return max(FEW, 8 * layout.layers - 2)

@@ -34,6 +34,7 @@ class Rules(NamedTuple):
     min_last: Array  # the last regime may be shorter, since it has not ended
     log_odds: Array  # of a change at any one boundary
     blocks: Array  # the fixed number of regimes, if the layout has layers
+    exhaustive: Array  # every boundary is to be a node
 
 
 class Problem(NamedTuple):

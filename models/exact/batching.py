@@ -12,7 +12,7 @@ from jax import Array
 
 from regimewatch.models.engine.inference import infer
 from regimewatch.models.engine.problem import Posterior, Rows, Rules
-from regimewatch.models.exact.queries import UNBANDED, Answer, Query, Shape
+from regimewatch.models.exact.queries import SMALLEST_SIZE, UNBANDED, Answer, Query, Shape
 from regimewatch.models.model import Statistics
 from regimewatch.models.runtime import device
 from regimewatch.models.runtime.compiler import ONE_PASS, SHORT_STEPS, Flags
@@ -25,6 +25,7 @@ MOST_THREADS = 8  # beyond which they only wait for Python
 # Up to these, drafts save more time than they lose: series times padded length,
 MOST_DRAFT_ROWS = 75_000
 MOST_DRAFT_NODES = UNBANDED  # and the nodes of each
+SHARED_SIZES = (1024, 4096)
 
 T = TypeVar("T")
 
@@ -34,16 +35,25 @@ def answer(queries: Sequence[Query]) -> Iterator[Answer]:
     begun = [own.roomy() if isinstance(own, Query) else own for own in _stacked(queries)]
     shapes = {n: own.shape for n, own in enumerate(begun) if isinstance(own, Query)}
     alike = Counter(shapes.values())
+    once = all(own.once for own in queries)
+    drafted = {shape: once and n * shape.size <= MOST_DRAFT_ROWS for shape, n in alike.items()}
+    shared = _shared_sizes([shape for shape in alike if drafted[shape]])
     host = device.using(device.host()) if shapes else device.host()
-    if len(begun) == 1 and isinstance(begun[0], Query):
-        yield _finish(host, begun[0], 1)
+
+    def finish(number: int) -> Answer:
+        shape = shapes[number]
+        with jax.enable_x64(True), jax.default_device(host):
+            return _finish(cast(Query, begun[number]), drafted[shape], shared.get(shape))
+
+    if len(begun) == 1 and shapes:
+        yield finish(0)
         return
     # One of each shape goes first, so that threads compile side by side, and do not queue for one.
     leaders = {shape: number for number, shape in reversed(shapes.items())}.values()
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     try:
         running = {
-            number: pool.submit(_finish, host, cast(Query, begun[number]), alike[shapes[number]])
+            number: pool.submit(finish, number)
             for number in dict.fromkeys([*sorted(leaders), *shapes])
         }
         for number, own in enumerate(begun):
@@ -64,18 +74,29 @@ def _cells(shape: Shape) -> int:
     return shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
 
 
-def _finish(host: jax.Device, query: Query, alike: int) -> Answer:
-    """One series alone, which is as much as a core's caches hold. `alike` begin in its shape."""
-    shape = query.shape
-    drafts = query.once and alike * shape.size <= MOST_DRAFT_ROWS
-    with jax.enable_x64(True), jax.default_device(host):
-        statistics = _statistics(shape, query.series(shape.size), drafts)
-        while True:
-            draft = drafts and query.shape.layout.nodes <= MOST_DRAFT_NODES
-            posterior = _numpy(_posterior(query.shape, statistics, query.prior(shape.size), draft))
-            if not (finer := query.finer(posterior)):
-                return Answer(_trimmed(posterior), _numpy(statistics.extras))
-            query = finer
+def _shared_sizes(drafted: Sequence[Shape]) -> dict[Shape, int]:
+    """Padding costs a draft far less than compiling another, so a model's series share a size."""
+    sharing = [shape for shape in drafted if SMALLEST_SIZE < shape.size <= SHARED_SIZES[-1]]
+    longest = {own.model.evidence: own.size for own in sorted(sharing, key=lambda own: own.size)}
+    return {
+        own: min(n for n in SHARED_SIZES if n >= longest[own.model.evidence]) for own in sharing
+    }
+
+
+def _finish(query: Query, drafts: bool, size: int | None) -> Answer:
+    """One series alone, which is as much as a core's caches hold. `size` may pad it further."""
+    statistics = _statistics(query.shape, query.series(query.shape.size), drafts)
+    if size:
+        widths, query = [(0, 0), (0, size - query.shape.size)], query.padded_to(size)
+        rows, favour = jax.tree.map(lambda row: np.pad(row, widths), statistics[::2])
+        statistics = statistics._replace(rows=rows, favour=favour)
+    while True:
+        shape = query.shape
+        draft = drafts and shape.layout.nodes <= MOST_DRAFT_NODES
+        posterior = _numpy(_posterior(shape, statistics, query.prior(shape.size), draft))
+        if not (finer := query.finer(posterior)):
+            return Answer(_trimmed(posterior), _numpy(statistics.extras))
+        query = finer
 
 
 def _stacked(queries: Sequence[Query]) -> list[Query | Answer]:
@@ -127,8 +148,8 @@ def _posterior(
     shape: Shape, statistics: Statistics, prior: Sequence[Any], draft: bool = False
 ) -> Posterior:
     def solve(rows: Rows, favour: Array | None, allowed: Array, settings: Array) -> Posterior:
-        length, shortest, last, _, blocks = settings.astype(int)
-        rules = Rules(length, allowed, shortest, last, settings[3], blocks)
+        length, shortest, last, _, blocks, exhaustive = settings.astype(int)
+        rules = Rules(length, allowed, shortest, last, settings[3], blocks, exhaustive > 0)
         return infer(shape.model.evidence, rows, favour, rules, shape.layout)
 
     arguments = statistics.rows, statistics.favour, *prior

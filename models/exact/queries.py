@@ -44,6 +44,7 @@ class Query(NamedTuple):
     blocks: int | None = None
     breaks: Sequence[int] | None = None
     resolution: tuple[int, int] = RESOLUTIONS[0]
+    exhaustive: bool = False  # every boundary is a node, as in a short series; give it room
     once: bool = False  # its process fits one batch and ends, so that compiling is most of its time
 
     @property
@@ -52,7 +53,7 @@ class Query(NamedTuple):
         size = padded_size(max(len(self.inputs.y), self.inputs.span))
         layers = max(8, 1 << (self.blocks - 1).bit_length()) if self.blocks else 0
         nodes, band = (max(count, 8 * layers) for count in self.resolution)
-        if max(band, SMALLEST_SIZE) >= size:  # every boundary is a node
+        if max(band, SMALLEST_SIZE) >= size:
             nodes = band = size
         nodes = min(nodes, -(-size // band) * band)
         makes_do = 0 if layers else MAKE_DO.get((nodes, band), 0)
@@ -62,10 +63,14 @@ class Query(NamedTuple):
     def roomy(self) -> "Query":
         """With room for nearly any real series of its length. On a CPU, unused room is cheap."""
         size = self.shape.size
-        nodes = max(min(3 * size // 4, 384), min(size // 2, 1024))
+        nodes = max(min(3 * size // 4, 384), min(size // 2, UNBANDED if self.once else 1024))
         return (
             self if self.blocks else self._replace(resolution=max(self.resolution, (nodes, nodes)))
         )
+
+    def padded_to(self, size: int) -> "Query":
+        """The same, in longer arrays. Neither they nor its room change the posterior."""
+        return self._replace(inputs=self.inputs._replace(span=size - 1)).roomy()
 
     def series(self, size: int) -> Floats:
         """`y` and `x`, padded with NaN."""
@@ -82,8 +87,9 @@ class Query(NamedTuple):
         allowed = np.zeros(size, dtype=bool)
         anywhere = slice(shortest, max(length - last + 1, 0))
         allowed[anywhere if self.breaks is None else list(self.breaks)] = True
-        settings = np.array([length, shortest, last, inputs.log_odds, self.blocks or 0], float)
-        return allowed, settings
+        exhaustive = self.exhaustive or size == SMALLEST_SIZE
+        settings = length, shortest, last, inputs.log_odds, self.blocks or 0, exhaustive
+        return allowed, np.array(settings, float)
 
     def finer(self, posterior: Posterior) -> "Query | None":
         """The query at the resolution to try next, if this one was too coarse and there is one."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regimewatch.models.job import Ints, Job
-from regimewatch.models.periods import DAYS, Spacing, period_lasting
+from regimewatch.models.periods import DAYS, Spacing, local_times, period_lasting
 
 LONGEST_CYCLE = 100  # periods in a day
 FEWEST_WEEKS = 3  # of hourly rows, from which their cycle is the week
@@ -40,7 +40,7 @@ def lay_out(job: Job) -> tuple[Ints, Cadence]:
         slots = job.rows - job.rows[0]
         regular = slots[-1] < SPARSEST * len(slots) and (np.diff(slots) > 0).all()
         return slots if regular else order, DAILY._replace(year=0)
-    stamps = job.index.tz_localize(None).to_numpy()
+    stamps = local_times(job.index)
     days = (stamps - stamps[0]) / np.timedelta64(1, "D")
     step, cadence = _cadence(job.spacing)
     # By the local clock, which traffic follows. The hour that autumn repeats has two rows.

@@ -26,10 +26,11 @@ def weekly_patterns(y: Floats, slots: Ints) -> tuple[list[int], Floats]:
         return starts, factor
     busy = np.sort(y[table], axis=1)[:, -2]  # which one spike does not move
     table, busy = table[busy >= FEWEST], busy[busy >= FEWEST]
-    shares = y[table] / busy[:, None]
+    weeks = y[table]
+    shares = weeks / busy[:, None]
     last = -AFTER
     for week in _suspects(np.log(shares + 0.1)):
-        if week >= last + AFTER and (day := _first_day(y[table], busy, week)) is not None:
+        if week >= last + AFTER and (day := _first_day(weeks, busy, week)) is not None:
             starts.append(int(table.flat[day]))
             last = week
     for first, end in pairwise([0, *starts, len(y)]) if starts else ():
@@ -56,15 +57,22 @@ def _first_day(weeks: Floats, busy: Floats, week: int) -> int | None:
     """The place in the table of the first day with a new pattern, if one begins near `week`."""
     sides = slice(week - BEFORE, week - 1), slice(week, week + AFTER + 1)
     logs = np.log(weeks + 0.1 * busy[week])
-    old, new = (np.median(logs[side], axis=0) for side in sides)
-    squares = np.vstack([logs[sides[0]] - old, logs[sides[1]] - new]) ** 2
-    by_day = 1.5 * np.sort(squares, axis=0)[:-1].mean(axis=0)  # less one spike
-    scatter = np.sqrt(np.maximum(by_day, np.median(by_day)) + 1 / busy[week])
+    old, new = (_median(logs[side]) for side in sides)
     moves = np.abs(new - old)
     # Some days must have stayed as they were, or it is the level that moved.
-    stayed = np.sort(moves)[1]
-    if stayed > LEAST_MOVE / 3 or not (moves > np.maximum(LEAST_MOVE, CLEAR * scatter)).any():
+    if np.sort(moves)[1] > LEAST_MOVE / 3 or moves.max() <= LEAST_MOVE:
+        return None
+    squares = np.vstack([logs[sides[0]] - old, logs[sides[1]] - new]) ** 2
+    by_day = 1.5 * np.sort(squares, axis=0)[:-1].mean(axis=0)  # less one spike
+    scatter = np.sqrt(np.maximum(by_day, _median(by_day)) + 1 / busy[week])
+    if not (moves > np.maximum(LEAST_MOVE, CLEAR * scatter)).any():
         return None
     for_new = np.clip((logs[week - 2 : week + 2] - (old + new) / 2) / (new - old + 1e-9), -0.5, 0.5)
     gain = np.cumsum((for_new * (moves > moves.max() / 2)).ravel()[::-1])
     return (week + 2) * len(old) - 1 - int(gain.argmax())
+
+
+def _median(values: Floats) -> Floats:
+    """Along the first axis. Several times quicker than NumPy's on a few values."""
+    ordered = np.sort(values, axis=0)
+    return np.asarray(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

@@ -16,7 +16,7 @@ from regimewatch.models.runtime import programs
 from regimewatch.tasks.prepare.jobs import prepare
 
 LENGTH = 730
-EVERY_BOUNDARY = (1024, 1024)
+EVERY_BOUNDARY = {"resolution": (1024, 1024), "exhaustive": True}
 
 
 def traffic(rng, changes):
@@ -46,8 +46,15 @@ def query_of(job, **fields):
 def test_pruning_moves_no_probability_by_a_thousandth(make, changes):
     for seed in range(6):
         query = query_of(make(np.random.default_rng([seed, changes]), changes))
-        pruned, full = answer([query, query._replace(resolution=EVERY_BOUNDARY)])
+        pruned, full = answer([query, query._replace(**EVERY_BOUNDARY)])
         assert np.abs(pruned.posterior.probability - full.posterior.probability).max() < 0.001
+
+
+def test_a_draft_in_a_shared_size_gives_what_the_series_own_size_gives():
+    query = query_of(traffic(np.random.default_rng(0), 3))
+    [own], [shared] = answer([query]), answer([query._replace(once=True)])
+    assert (len(own.posterior.probability), len(shared.posterior.probability)) == (768, 1024)
+    assert shared.posterior.probability[:768] == pytest.approx(own.posterior.probability, abs=1e-7)
 
 
 def test_a_short_regime_between_distant_nodes_is_found():
@@ -87,7 +94,9 @@ def test_a_band_gives_what_the_whole_table_gives():
     query = query_of(prepare(y, None, Options("poisson")))
     banded, full = (
         own.posterior
-        for own in answer([query._replace(resolution=r) for r in ((4096, 256), EVERY_BOUNDARY)])
+        for own in answer(
+            [query._replace(**r) for r in ({"resolution": (4096, 256)}, EVERY_BOUNDARY)]
+        )
     )
     assert banded.pairs.shape == (768, 256)
     assert banded.probability == pytest.approx(full.probability, abs=1e-3)
