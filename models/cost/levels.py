@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import solve_banded
 from scipy.ndimage import median_filter
 
 from regimewatch.models.job import Floats
@@ -50,13 +51,17 @@ def levels_of(values: Floats, shape: Floats, per_day: float) -> Levels:
     floor = unit / (28 * per_day * typical + _TINY)
 
     def level(half_life: float) -> Floats:
-        from scipy.signal import lfilter  # slow to import, and most fits never need a cost
-
-        decay = [1, -(0.5 ** (1 / (half_life * per_day)))]
-        seen, exposed = (lfilter([0, 1], decay, each) for each in (so_far, exposure))
+        kept = 0.5 ** (1 / (half_life * per_day))
+        seen, exposed = (_fading_sums(each, kept) for each in (so_far, exposure))
         return np.asarray(np.log(seen / (exposed + _TINY**2) + floor))
 
     return Levels(values, ordinary, exposure, floor, *map(level, _HALF_LIVES))
+
+
+def _fading_sums(values: Floats, kept: float) -> Floats:
+    """sums[t] = values[t - 1] + kept * sums[t - 1]. `scipy.signal` is slow to import."""
+    bands, earlier = np.tile([[1.0], [-kept]], values.shape[1]), np.pad(values, [(0, 0), (1, 0)])
+    return np.asarray(solve_banded((1, 0), bands, earlier[:, :-1].T, check_finite=False).T)
 
 
 def cycle_factors(values: Floats, before: int, cycles: tuple[int, ...]) -> Floats:
