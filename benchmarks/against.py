@@ -2,6 +2,7 @@
 
     python -m benchmarks.against CHECKOUT [PART ...] [--data FOLDER]
 
+Run `make peers` first. All parts take some 12 minutes on 2 cores, mostly for the old release.
 Run nothing else meanwhile, or trust only the CPU seconds.
 """
 
@@ -55,18 +56,28 @@ class Cost(NamedTuple):
     gigabytes: float
 
     def __str__(self):
-        return f"{self.wall:.2f} s, {self.cpu:.2f} CPU s, {self.gigabytes:.2f} GB"
+        scale, unit = (1000, "ms") if self.wall < 0.1 else (1, "s")
+        wall, cpu = self.wall * scale, self.cpu * scale
+        return f"{wall:.2f} {unit}, {cpu:.2f} CPU {unit}, {self.gigabytes:.2f} GB"
+
+    def against(self, other):
+        return f"{other}; {self.wall / other.wall:.2f} and {self.cpu / other.cpu:.2f} of that"
 
 
 class Trial(NamedTuple):
-    """One checkout, in a folder of its own in which nothing has been compiled."""
+    """One checkout, in a folder of its own."""
 
     checkout: Path
     folder: Path
     data: Path
 
-    def run(self, *arguments):
-        """The cost of a Python process, and what it printed."""
+    def fresh(self, name):
+        """In a folder in which nothing has been compiled."""
+        (self.folder / name).mkdir()
+        return self._replace(folder=self.folder / name)
+
+    def run(self, *arguments, program=sys.executable):
+        """The cost of a process, and what it printed."""
         path = self.checkout, HERE, os.environ.get("PYTHONPATH")
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(map(str, filter(None, path))),
@@ -75,7 +86,7 @@ class Trial(NamedTuple):
             "PREFECT_HOME": str(self.folder / "prefect"),
         }
         environment.pop("PREFECT_API_URL", None)
-        command, started = [sys.executable, *map(str, arguments)], time.perf_counter()
+        command, started = [program, *map(str, arguments)], time.perf_counter()
         with subprocess.Popen(
             command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, text=True
         ) as process:
@@ -99,13 +110,15 @@ class Trial(NamedTuple):
 
 
 def detect(trial):
+    trial = trial.fresh("detect")
     trial.export("site", load(trial.data)["StatCounter"][0][:400])
-    for title in ("first detect on 400 rows", "the same again"):
-        yield title, trial.command("detect", "site.csv")
+    yield "first detect on 400 rows", trial.command("detect", "site.csv")
+    yield "the same again", min(trial.command("detect", "site.csv") for _ in range(3))
 
 
 def night(trial):
     """Both gold watches, five real sites and 70 real pages."""
+    trial = trial.fresh("night")
     for name in ("GC_F", "DFII10", "FEDFUNDS", "CPIAUCSL"):
         shutil.copy(trial.data / f"market/{name}.csv", trial.folder)
     sites = {f"site{n}": y for n, (y, _) in enumerate(list(load(trial.data).values())[:5])}
@@ -118,9 +131,9 @@ def night(trial):
         yield title, trial.command("run")
 
 
-def sparse(trial, count=20_000):
+def sparse(trial, count=5000):
     """A year of simulated pages, most of which have no row on most days."""
-    rng = np.random.default_rng(0)
+    trial, rng = trial.fresh("sparse"), np.random.default_rng(0)
     days = pd.date_range(end=pd.Timestamp.today().normalize(), periods=367)[:-1]
     views = pd.DataFrame(rng.poisson(rng.lognormal(-2, 1, count), (len(days), count)), days)
     views = views.add_prefix("/page-").replace(0, np.nan)
@@ -130,29 +143,60 @@ def sparse(trial, count=20_000):
         yield title, trial.command("run")
 
 
-def _warm(name, title, trial):
+def demo(trial):
+    """In a copy of the checkout, from the packages that pip and uv have cached."""
+    copy = trial.folder / "demo"
+    shutil.copytree(
+        trial.checkout, copy, symlinks=True, ignore=shutil.ignore_patterns(".*", "__py*")
+    )
+    trial = trial._replace(checkout=copy, folder=copy)
+    yield "make demo", trial.run("demo", f"PYTHON={sys.executable}", program="make")[0]
+
+
+def _warm(name, trial):
     whole, printed = trial.run(HERE / "benchmarks/workloads.py", name, trial.data)
-    yield title, Cost(*map(float, printed.split()), whole.gigabytes)
+    return Cost(*map(float, printed.split()), whole.gigabytes)
+
+
+def _workload(name, trial):
+    yield WORKLOADS[name], _warm(name, trial)
+
+
+def long(trial):
+    trial = trial.fresh("long")
+    for title in (
+        "100,000 points with 1,000 changes, in a process that compiles",
+        "in a later one",
+    ):
+        yield title, _warm("long", trial)
 
 
 WORKLOADS = {
-    "many": "detect_many on real wikis",
-    "ruptures": "ruptures' KernelCPD on the same",
-    "counts": "detect on 20 real articles of 1,000 days",
-    "changepoint": "the changepoint package on the same",
+    "articles": "detect, for each of 20 real articles of 1,000 days",
+    "sites": "detect, for each of 20 simulated sites of 1,000 days",
+    "many": "detect_many, for each real wiki",
     "replay": "replay of a year of a real site",
     "gold": "replay of GLD against DFII10 from 2024",
-    "long": "100,000 points with 1,000 changes",
+}
+PEERS = {
+    "articles": ("changepoint", "articles_peer"),
+    "sites": ("changepoint", "sites_peer"),
+    "many": ("ruptures' KernelCPD", "ruptures"),
 }
 PARTS = {
-    **{part.__name__: part for part in (detect, night, sparse)},
-    **{name: partial(_warm, name, title) for name, title in WORKLOADS.items()},
+    **{name: partial(_workload, name) for name in WORKLOADS},
+    **{part.__name__: part for part in (detect, night, sparse, demo, long)},
 }
 
 
-def costs(part, checkout, data):
-    with tempfile.TemporaryDirectory() as folder:
-        return dict(part(Trial(checkout.absolute(), Path(folder), data.absolute())))
+def report(name, now, before):
+    """Memory is held to a limit, and not to the old release."""
+    own, old = dict(PARTS[name](now)), {} if name == "long" else dict(PARTS[name](before))
+    for title, cost in own.items():
+        print(f"{title}: {cost}" + (f"; before {cost.against(old[title])}" if old else ""))
+        if name in PEERS:
+            print(f"  {PEERS[name][0]} {cost.against(_warm(PEERS[name][1], now))}")
+    sys.stdout.flush()
 
 
 def main():
@@ -163,12 +207,11 @@ def main():
     arguments = parser.parse_args()
     if not arguments.data:
         parser.error("--data or REGIMEWATCH_TEST_DATA must name the folder of real files")
-    for name in arguments.parts or PARTS:
-        now, then = (costs(PARTS[name], own, arguments.data) for own in (HERE, arguments.checkout))
-        for title, own in now.items():
-            wall, cpu = own.wall / then[title].wall, own.cpu / then[title].cpu
-            print(f"{title}: {own}; before {then[title]}; {wall:.2f} and {cpu:.2f} of that")
-        sys.stdout.flush()
+    with tempfile.TemporaryDirectory() as folder:
+        now = Trial(HERE, Path(folder), arguments.data.absolute())
+        trials = now.fresh("now"), now._replace(checkout=arguments.checkout.absolute()).fresh("old")
+        for name in arguments.parts or PARTS:
+            report(name, *trials)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,10 @@ import jax
 import numpy as np
 
 from benchmarks.timing import pair, site, warm
-from regimewatch.models.exact import batching
+from regimewatch.models.exact import batching, fits
 from regimewatch.models.fitting import fit_many
-from regimewatch.models.options import PAIRED_MODELS, Options
+from regimewatch.models.options import Options
+from regimewatch.models.regimes import model_for
 from regimewatch.models.runtime import device
 from regimewatch.models.runtime.programs import program
 from regimewatch.tasks.prepare.jobs import prepare
@@ -34,7 +35,7 @@ MODELS = {
 
 
 def jobs_for(options, count):
-    make = pair if options.model in PAIRED_MODELS else lambda *own: (site(*own), None)
+    make = pair if model_for(options).paired else lambda *own: (site(*own), None)
     return [prepare(*make(number, LENGTH, number % 4), options) for number in range(count)]
 
 
@@ -42,9 +43,9 @@ def agreement(options):
     jobs = jobs_for(options, COMPARED)
     with jax.default_device(device.host()):
         on_cpu = fit_many(jobs)
-    fits = list(zip(on_cpu, fit_many(jobs), strict=True))
-    same = sum(a.changepoints["position"].equals(b.changepoints["position"]) for a, b in fits)
-    apart = max(np.abs(a.start_probability - b.start_probability).max() for a, b in fits)
+    both = list(zip(on_cpu, fit_many(jobs), strict=True))
+    same = sum(a.changepoints["position"].equals(b.changepoints["position"]) for a, b in both)
+    apart = max(np.abs(a.start_probability - b.start_probability).max() for a, b in both)
     return f"the same dates in {same} of {COMPARED}; probabilities within {apart:.0e}"
 
 
@@ -69,6 +70,22 @@ def device_seconds(jobs):
     return sum(spent)
 
 
+def host_seconds(jobs):
+    """The CPU time for each series that no device shortens: its inputs and its summary."""
+    answers = []
+
+    def recorded(queries):
+        answers.extend(batching.answer(queries))
+        return iter(answers)
+
+    with patch.object(fits, "answer", recorded):
+        fit_many(jobs)
+    with patch.object(fits, "answer", lambda _: iter(answers)):
+        started = time.process_time()
+        fit_many(jobs)
+    return (time.process_time() - started) / len(jobs)
+
+
 def on_two_cores(jobs):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     jax.config.update("jax_platforms", "cpu")
@@ -81,6 +98,7 @@ def on_two_cores(jobs):
 def speed():
     jobs = jobs_for(MODELS["counts"], SERIES)
     print(f"{SERIES:,} series of {LENGTH:,} days:")
+    print(f"  the host's share {SERIES * host_seconds(jobs[:500]):.1f} CPU s", flush=True)
     if device.current() != device.host():
         started = time.perf_counter()
         fit_many(jobs)
