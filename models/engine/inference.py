@@ -35,7 +35,10 @@ FEW = 78  # nodes: what the first passes get, and about as cheap as any fewer
 MARGIN, SPARE = 1.1, 1.25  # of the nodes over the demand for them: the least, and the usual
 # Far too few nodes overstate the demand, since every boundary then looks like a change.
 GROWTH = 4.0  # the most from one pass to the next
-MOST_PASSES = 16
+MOST_PASSES = 20
+# Among hundreds of changes, misplaced nodes overstate it too, and more room is dear. So from this
+# many nodes, a layout that seems too small is first given some passes with all that it has.
+PATIENT_NODES, PATIENCE = 1536, 3
 CHOOSING_PASSES = 2  # those after the first, in which the candidate may change in any case
 
 
@@ -49,6 +52,7 @@ class _Pass(NamedTuple):
     wanted: Array  # each boundary's demand
     budget: Array  # the nodes for the next pass
     cramped: Array  # this one had too few
+    full: Array  # the passes so far that had too few, and no room for more
     error: Array
 
 
@@ -61,6 +65,7 @@ def infer(
     should be the readiest to see a change. `favour`, by candidate and boundary, is added to the
     log odds of a change; it has no say in the choice.
     """
+    room, patience = layout.nodes - 2, PATIENCE * (layout.nodes >= PATIENT_NODES)
     single = len(jax.tree.leaves(rows)[0]) == 1
 
     def under(candidate: Array) -> Problem:
@@ -68,6 +73,7 @@ def infer(
         return Problem.of(evidence, *own, rules, layout)
 
     def refine(last: _Pass) -> _Pass:
+        last = last._replace(budget=jnp.minimum(last.budget, room))
         candidate = last.candidate
         if not single:
             candidate = jax.lax.cond(
@@ -89,20 +95,21 @@ def infer(
         least, usual = _budgets(rules, layout, wanted.sum(), scores.change)
         budget = jnp.minimum(usual, last.budget * jnp.where(is_chosen, GROWTH, 1.0))
         found = candidate, nodes, messages, scores.change, scores.guide, wanted
-        return _Pass(last.number + 1, *found, budget, least > last.budget, error)
+        full = last.full + ((least > room) & (last.budget == room))
+        return _Pass(last.number + 1, *found, budget, least > last.budget, full, error)
 
     def unsettled(last: _Pass) -> Array:
-        return ((last.error > TOLERANCE) | last.cramped) & (last.number < MOST_PASSES)
+        return (last.error > TOLERANCE) | last.cramped
 
-    def fits(last: _Pass) -> Array:
-        return last.budget <= layout.nodes - 2
+    def goes_on(last: _Pass) -> Array:
+        has_room = (last.budget <= room) | (last.full < patience)
+        return unsettled(last) & has_room & (last.number < MOST_PASSES)
 
-    final = jax.lax.while_loop(
-        lambda last: unsettled(last) & fits(last), refine, _before_first_pass(rules, layout)
-    )
+    final = jax.lax.while_loop(goes_on, refine, _before_first_pass(rules, layout))
     chosen = under(final.candidate)
     tables = tabulate(chosen, final.nodes, final.messages)
-    band_full, roomy = tables.overlong > 1e-4, fits(final) | ~unsettled(final)
+    band_full = tables.overlong > 1e-4
+    roomy = (final.budget <= room) | ~(final.cramped if patience else unsettled(final))
     count = count_regimes(chosen, final.nodes, tables, wanted=roomy & ~band_full)
     regimes = count.argmax() + 1
     changes = best_changes(chosen, final.nodes, tables, regimes)
@@ -157,7 +164,7 @@ def _before_first_pass(rules: Rules, layout: Layout) -> _Pass:
     nothing, flat = Sweep(*jnp.zeros((2, max(layers, 1), count))), jnp.zeros(len(allowed))
     found = zero, Nodes(nowhere, jnp.zeros(count), zero), Messages(nothing, nothing, nowhere)
     budget = jnp.minimum(allowed.sum(), jnp.where(rules.exhaustive, count, _few(layout)))
-    return _Pass(zero, *found, flat, flat, allowed, budget, zero > 0, jnp.inf + zero)
+    return _Pass(zero, *found, flat, flat, allowed, budget, zero > 0, zero, jnp.inf + zero)
 
 
 def _few(layout: Layout) -> int:

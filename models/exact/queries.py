@@ -63,7 +63,9 @@ class Query(NamedTuple):
     def roomy(self) -> "Query":
         """With room for nearly any real series of its length. On a CPU, unused room is cheap."""
         size = self.shape.size
-        nodes = max(min(3 * size // 4, 384), min(size // 2, UNBANDED if self.once else 1024))
+        nodes = max(
+            min(3 * size // 4, 384), min(size // 2, UNBANDED if self.once or size > 8192 else 1024)
+        )
         return (
             self if self.blocks else self._replace(resolution=max(self.resolution, (nodes, nodes)))
         )

@@ -35,6 +35,7 @@ from regimewatch.models.model import (
 from regimewatch.models.numerics.arithmetic import unchecked_log
 from regimewatch.models.numerics.spans import TAIL, Spans, ratio
 from regimewatch.models.numerics.windows import mean_or, window_mean
+from regimewatch.models.runtime.compiler import computed
 from regimewatch.models.traffic import kalman
 from regimewatch.models.traffic.cadence import DAILY, Cadence, lay_out
 from regimewatch.models.traffic.cleaning import Cleaned, clean
@@ -114,7 +115,7 @@ def _favour(rows: kalman.Rows, drift: Array, periods: Array, cadence: Cadence) -
     too short to tell drift from seasons.
     """
     information = rows.here.information + 1e-9
-    size, error = jnp.abs(rows.here.score) / information, information**-0.5
+    size, error = jnp.abs(rows.here.score) / information, jax.lax.rsqrt(information)
     odds = jnp.minimum((drift / FAST_DRIFT) ** 2, MOST_ODDS)[:, None]
     odds *= (
         jax.nn.sigmoid((size - jnp.maximum(SMALL_STEP, 1.6 * error)) / 0.02)
@@ -132,7 +133,7 @@ def _trifling(rows: kalman.Rows, y: Array) -> Array:
     """How much less likely a step is a priori, in logs, where little of it would last."""
     size = jnp.abs(rows.here.score[SIZING]) / (rows.here.information[SIZING] + 1e-9)
     size /= gain(window_mean(y, 14, 14)) + 1e-3
-    return -2.5 * jax.nn.sigmoid((SMALL_STEP - size) / 0.025)
+    return computed(-2.5 * jax.nn.sigmoid((SMALL_STEP - size) / 0.025))
 
 
 def dating(job: Job, span: slice, dates: tuple[int, int, int]) -> tuple[int, int, int]:

@@ -39,3 +39,10 @@ def test_vague_dates_that_want_more_nodes_than_a_table_holds_are_no_refusal():
     result = rw.detect(*market_pair(0, 15_600, moves, start="1960-01-01"))
     assert result.block_probability.sum() == pytest.approx(1)
     assert len(result.changepoints) == pytest.approx(19, abs=4)
+
+
+def test_a_thousand_changes_that_overstate_their_need_for_nodes_are_all_found():
+    rng = np.random.default_rng(0)
+    level = np.repeat(np.resize([500, 800], 1000), 100)
+    result = rw.detect(rng.poisson(level * rng.lognormal(0, 0.05, len(level))))
+    assert len(result.changepoints) == pytest.approx(999, abs=3)
