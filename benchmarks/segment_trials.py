@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 
 HISTORY, LASTS = 56, 7  # days
+EARLIER, LATER = (
+    slice(165),
+    slice(165, None),
+)  # a real table's dates: to develop on, and to report on
 
 
 class Trial(NamedTuple):
@@ -20,12 +24,19 @@ class Trial(NamedTuple):
 def wikipedia(data):
     frame = pd.read_parquet(data / "panels" / "wikipedia_by_dimension.parquet")
     users = frame[frame["agent"] == "user"].rename(columns={"views": "value"})
+    users = users.astype(dict.fromkeys(["language", "article", "access"], "category"))
     return users, ["language", "article", "access"]
 
 
 def channels(data):
     frame = pd.read_parquet(data / "panels" / "ga4_channels.parquet")
     return frame.rename(columns={"sessions": "value"}), ["channel"]
+
+
+def has_bots(trial):
+    """Whether a wave of them took some day's total to over five times the usual one."""
+    days = trial.frame.groupby("date")["value"].sum()
+    return days.max() > 5 * days.quantile(0.25)
 
 
 def simulated_site(rng, days=HISTORY + LASTS):
@@ -76,64 +87,50 @@ def shares(frame, by, column="value", depths=(1, 2)):
                     yield row, share
 
 
-def planted(rng, frame, by, days, causes, factor=0.5):
-    """So many segments of 5 to 70% are thinned for a week. With none, everything is."""
+def planted(rng, frame, by, days, causes, factor=0.5, least=0.05):
+    """So many segments, of the `least` share to 70%, change for a week. With none, all does."""
     whole, dates = frame, np.sort(frame["date"].unique())[HISTORY : -LASTS + 1][days or slice(None)]
     at = pd.Timestamp(rng.choice(dates))
     age = (frame["date"] - at).dt.days
     frame = frame[(age >= -HISTORY) & (age < LASTS)].reset_index(drop=True)
     after = (frame["date"] >= at).to_numpy()
     recent = frame[~after & (frame["date"] >= at - pd.Timedelta(days=28))]
-    able = [segment for segment, share in shares(recent, by) if 0.05 <= share <= 0.7]
+    able = [segment for segment, share in shares(recent, by) if least <= share <= 0.7]
     chosen, hit = [], np.full(len(frame), not causes)
     for pick in rng.permutation(len(able)):
         if len(chosen) < causes and not (hit & (mask := inside(frame, able[pick]))).any():
             chosen, hit = [*chosen, able[pick]], hit | mask
     if len(chosen) < causes:  # one segment has nearly everything
-        return planted(rng, whole, by, days, causes, factor)
+        return planted(rng, whole, by, days, causes, factor, least)
     values = frame["value"].to_numpy()
-    moved = rng.binomial(values, factor) if factor < 1 else rng.poisson(values * factor)
+    moved = values * int(factor) + rng.binomial(values, factor % 1)
     return Trial(frame.assign(value=np.where(hit & after, moved, values)), by, at, chosen)
 
 
-def failures(rng, strength=1):
-    """Failures out of requests, by the minute: sparse leaves, overdispersion, uneven causes."""
-    sizes = rng.choice([2, 3, 5, 8, 15, 30], rng.integers(3, 6))
-    requests = int(10 ** rng.uniform(3.7, 5.5))
-    drawn = {
-        f"d{n}": rng.choice(k, 20_000, p=rng.dirichlet([0.8] * k)) for n, k in enumerate(sizes)
-    }
-    leaves = pd.DataFrame(drawn).value_counts().rename("weight").reset_index()
-    by, minutes = list(drawn), rng.integers(5, 11)
-    shape = len(leaves), minutes
-    weight = leaves["weight"].to_numpy() * rng.lognormal(0, 1, len(leaves))
-    load = weight[:, None] / weight.sum() * requests * rng.lognormal(0, 0.1, shape)
-    odds = rng.uniform(-5, -2.7) + rng.normal(0, 0.5, (len(leaves), 1))
-    odds = odds + rng.normal(0, rng.uniform(0.05, 0.5), shape) + rng.normal(0, 0.05, minutes)
-    for name, size in zip(by, sizes, strict=True):
-        own = rng.normal(0, 0.4, (size, 1)) + 0.06 * rng.standard_t(3, (size, minutes))
-        odds = odds + own[leaves[name]]
-    able = list(shares(leaves.assign(weight=weight), by, "weight", rng.choice([1, 1, 2, 2, 3], 1)))
-    able = [(segment, share) for segment, share in able if 0.01 < share < 0.6]
-    if not able:
-        return failures(rng, strength)
-    chance = np.sqrt([share for _, share in able])
-    picks = rng.choice(
-        len(able), min(rng.choice([1, 1, 1, 2]), len(able)), False, chance / sum(chance)
-    )
-    for segment, share in (able[pick] for pick in picks):
-        effect = np.log1p(
-            strength * 10 ** rng.uniform(-0.6, 0.4) / share
-        )  # the total rises 25 to 250%
-        uneven = effect * rng.normal(1, rng.uniform(0.05, 0.5), len(leaves)).clip(0)
-        uneven *= rng.random(len(leaves)) > rng.uniform(0, 0.25)  # some leaves are spared
-        uneven += effect * rng.normal(0, rng.uniform(0, 0.35), 30)[leaves[rng.choice(by)]]
-        odds[:, -1] += inside(leaves, segment) * uneven
-        odds[:, -2] += inside(leaves, segment) * uneven * rng.choice([0, 0, 0.3, 0.6])  # its onset
-    trials = rng.poisson(load)
-    failed = rng.binomial(trials, 1 / (1 + np.exp(-odds)))
-    dates = pd.date_range("2025-03-01 12:00", periods=minutes, freq="min")
-    frame = leaves[by].merge(pd.DataFrame({"date": dates}), how="cross")
-    frame = frame.assign(value=failed.ravel(), requests=trials.ravel())
-    causes = [able[pick][0] for pick in picks]
-    return Trial(frame[frame["requests"] > 0], by, dates[-1], causes, "requests")
+def conversions(rng, causes, factor=0.5):
+    """The simulated site's orders out of sessions, with the rate changed as `planted` would."""
+    frame, by = simulated_site(rng)
+    sessions, rate = frame["value"], rng.uniform(0.01, 0.1)
+    for name in (*by, "date"):
+        codes, values = pd.factorize(frame[name])
+        rate = rate * rng.lognormal(0, 0.05 if name == "date" else 0.3, len(values))[codes]
+    orders = rng.binomial(sessions, np.minimum(rate * rng.gamma(30, 1 / 30, len(frame)), 0.25))
+    frame = frame.assign(value=orders, sessions=sessions)
+    return planted(rng, frame, by, None, causes, factor)._replace(out_of="sessions")
+
+
+def varied(rng, is_simulated):
+    """How many causes, and a factor. Only a simulation can be left with no change at all."""
+    causes = rng.choice([1, 1, 2, 0])
+    if is_simulated and not causes and rng.random() < 0.5:
+        return 0, 1
+    return causes, 0.5 if rng.random() < 0.5 else rng.choice([0, 0.2, 0.7, 0.8, 1.5, 2, 4])
+
+
+def varied_counts(rng, data, days, count):
+    """Falls and rises of any size, in segments of any size or in everything."""
+    real = [(*load(data), days) for load in (wikipedia, channels, channels)] if data else []
+    for _ in range(count):
+        for table in ((*simulated_site(rng), None), *real):
+            least = rng.choice([0.005, 0.05, 0.05])
+            yield planted(rng, *table, *varied(rng, table[2] is None), least)

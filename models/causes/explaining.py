@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from regimewatch.models.causes import odds
 from regimewatch.models.causes.blocks import block_periods
 from regimewatch.models.causes.moves import Move, Moves, find_moves
 from regimewatch.models.causes.noise import TINY
@@ -16,10 +17,7 @@ Effect = Literal["volume", "rate", "mix"]
 
 FEWEST_BEFORE = 4  # periods
 MOST_LEAVES = 20_000  # the busiest are searched; all count in the figures
-_USUAL_SIZE = 0.05  # of the total: a cause of this size is ranked by its surprise alone
-_LARGE = 0.3
-_FURTHER = 5.0  # how far below the first cause's score another's may lie
-_BESIDE_COMMON = 1 / 3  # causes must be this large beside a move of everything
+_FIRST, _FURTHER = 0.2, 0.35  # the probability from which a cause is listed
 _MATERIAL_MIX = 0.25  # of a ratio's change
 
 
@@ -54,13 +52,13 @@ class Explanation(NamedTuple):
 
 def explain(table: Table, direction: int = 0) -> Explanation:
     """What accounts for the periods from 0 on. A `direction` of 1 or -1 asks for rises or falls."""
-    layout = _Layout(table)
+    layout = Layout(table)
     if table.trials is None:
         return _of_total(layout, direction)
     return _of_ratio(layout, table.trials, direction)
 
 
-class _Layout:
+class Layout:
     """Where each row lies among the blocks, and which leaves are searched."""
 
     def __init__(self, table: Table) -> None:
@@ -119,16 +117,19 @@ class _Layout:
         return moves, expected, observed
 
 
-def _of_total(layout: _Layout, direction: int) -> Explanation:
+def _of_total(layout: Layout, direction: int) -> Explanation:
     moves, expected, observed = layout.moves(layout.table.events)
-    chosen = _chosen(moves.segments, moves, direction)
+    change = observed.sum() - expected.sum()
+    # A rise that was not asked for is often a passing burst.
+    weighed = _weighed(moves, [], change * layout.periods_after, False, bursts=not direction)
+    chosen = _chosen(weighed, direction)
     insides = [holds(layout.table.dimensions, move.segment) for move in chosen]
     rest = np.ones(layout.size, bool)
     changes = []
     for inside in insides:
         changes.append((observed - expected)[inside & rest].sum())
         rest &= ~inside
-    shares = _shares(changes, observed.sum() - expected.sum())
+    shares = _shares(changes, change)
     causes = [
         Cause(
             move.segment, share, expected[at].sum(), observed[at].sum(), move.probability, "volume"
@@ -136,11 +137,11 @@ def _of_total(layout: _Layout, direction: int) -> Explanation:
         for move, at, share in zip(chosen, insides, shares, strict=True)
     ]
     moved = (observed[rest].sum() + TINY) / (expected[rest].sum() + TINY) - 1
-    everywhere = not causes and _is_common(moves, layout, observed.sum() - expected.sum())
+    everywhere = not causes and _is_common(moves, layout, change)
     return Explanation(causes, expected.sum(), observed.sum(), moved, everywhere)
 
 
-def _of_ratio(layout: _Layout, trials: Floats, direction: int) -> Explanation:
+def _of_ratio(layout: Layout, trials: Floats, direction: int) -> Explanation:
     events = layout.table.events
     # The rarer outcome is the one that behaves like a count.
     flipped = bool(np.nansum(events) > np.nansum(trials) / 2 and not (events > trials).any())
@@ -158,8 +159,9 @@ def _of_ratio(layout: _Layout, trials: Floats, direction: int) -> Explanation:
         for move in volumes.segments:
             inside = holds(layout.table.dimensions, move.segment)
             added = _mix_effect(inside, rates, usual_now, now) * layout.periods_after
-            mixed.append(move._replace(excess=added))
-    chosen = _chosen([*moves.segments, *mixed], moves, -direction if flipped else direction)
+            mixed.append(move._replace(excess=added, is_mix=True))
+    weighed = _weighed(moves, mixed, change * layout.periods_after, True, bursts=False)
+    chosen = _chosen(weighed, -direction if flipped else direction)
 
     def ratio(events: float, trials: float) -> float:
         return float(1 - events / (trials + TINY) if flipped else events / (trials + TINY))
@@ -168,7 +170,7 @@ def _of_ratio(layout: _Layout, trials: Floats, direction: int) -> Explanation:
     changes, causes = [], []
     for move in chosen:
         inside = holds(layout.table.dimensions, move.segment)
-        if any(move is each for each in mixed):
+        if move.is_mix:
             changes.append(move.excess / layout.periods_after)
             sides = usual_now[inside].sum() / usual_now.sum(), now[inside].sum() / now.sum()
             causes.append(Cause(move.segment, 0, *sides, move.probability, "mix"))
@@ -196,30 +198,33 @@ def _mix_effect(inside: Any, rates: Floats, usual: Floats, now: Floats) -> float
     return float(apart * rest / max(now.sum() - extra.sum(), TINY))
 
 
-def _chosen(moves: Sequence[Move], among: Moves, direction: int) -> list[Move]:
-    """The most surprising and largest move, and those that go its way and come near it."""
-    total = among.expected.sum() + TINY
+def _weighed(
+    among: Moves, mixed: Sequence[Move], change: float, is_ratio: bool, bursts: bool
+) -> list[Move]:
+    """Each move with its probability. A change of mix is a move in counts, those of the trials."""
+    moves, weighed = [*among.segments, *mixed], []
+    for move in moves:
+        traits = odds.traits(move, moves, among, change, bursts)
+        is_rate = is_ratio and not move.is_mix
+        weighed.append(move._replace(probability=odds.probability(traits, is_rate)))
+    return weighed
 
-    def score(move: Move) -> float:
-        size = min(abs(move.excess) / total, _LARGE)
-        return float(move.surprise + 2 * np.log(size / _USUAL_SIZE + TINY))
 
-    ranked = sorted((m for m in moves if m.excess * direction >= 0), key=score, reverse=True)
-    if not ranked or score(first := ranked[0]) < 0:
+def _chosen(moves: Sequence[Move], direction: int) -> list[Move]:
+    """The likeliest move, and the likely ones that go its way."""
+    ranked = sorted((m for m in moves if m.excess * direction >= 0), key=lambda m: -m.probability)
+    if not ranked or (first := ranked[0]).probability < _FIRST:
         return []
-    least = max(score(first) - _FURTHER, 2)
-    near = [first, *(m for m in ranked[1:] if score(m) > least and m.excess / first.excess > 0.05)]
-    chosen = [move for move in near if not any(_is_part(move, other) for other in near)]
-    # Against a move of everything, a segment that merely kept still is no cause either.
-    needed = _BESIDE_COMMON * (1 if first.excess * among.common > 0 else 4) * abs(among.common)
-    return chosen if abs(sum(move.excess for move in chosen)) >= needed else []
+    near = [first, *(m for m in ranked[1:] if m.probability > _FURTHER)]
+    near = [move for move in near if move.excess * first.excess > 0]
+    return [move for move in near if not any(_is_part(move, other) for other in near)]
 
 
 def _is_part(move: Move, other: Move) -> bool:
     return len(move.leaves) < len(other.leaves) and bool(np.isin(move.leaves, other.leaves).all())
 
 
-def _is_common(moves: Moves, layout: _Layout, change: float) -> bool:
+def _is_common(moves: Moves, layout: Layout, change: float) -> bool:
     return bool(moves.common / layout.periods_after * change > change**2 / 2)
 
 

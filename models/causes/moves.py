@@ -1,23 +1,28 @@
-"""Which patterns are more than their own usual noise, and which of those matter."""
+"""How far each pattern moved, and how far that is beyond its own usual noise."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from regimewatch.models.causes import noise as noises
 from regimewatch.models.causes.blocks import Blocks, without_bursts
-from regimewatch.models.causes.noise import TAILS, TINY, Comparison, Noise
+from regimewatch.models.causes.noise import TINY, Comparison, Noise
 from regimewatch.models.causes.search import Pattern, Search
 from regimewatch.models.causes.segments import Dimension, segments_of
 from regimewatch.models.job import Floats, Ints
 
 _CORRELATION = 0.3  # of the noise of a segment's leaves, until its own history says otherwise
-_LEAST_ERRORS = 1.5  # standard errors: a smaller move is never a cause
-_MOST_ERRORS = 15.0  # and beyond this, size alone tells causes apart
-_MOST_BURST = 5.0  # the same for a rise in counts, since bursts of any size come unasked
-_BURST_ODDS = 2.0
+
+
+class Signs(NamedTuple):
+    """What speaks for a move."""
+
+    errors: float  # how far it moved, in its own history's standard errors
+    error: float  # one of those, in logs
+    factor: float  # how far it moved, in logs
+    evidence: float  # the log odds that its leaves moved together, were they independent
+    sureness: float  # that it is this segment, and not one that overlaps it
 
 
 class Move(NamedTuple):
@@ -26,8 +31,9 @@ class Move(NamedTuple):
     segment: dict[Hashable, Any]
     leaves: Ints
     excess: float  # events beyond those that the common move would give it
-    surprise: float  # the log odds of its move, as a change against as noise
-    probability: float  # that it changed, and that it is this segment and no overlapping one
+    signs: Signs
+    is_mix: bool = False  # it is a move of a ratio's trials, and `excess` is what that brought
+    probability: float = 0.0  # once it has been weighed
 
 
 class Moves(NamedTuple):
@@ -56,36 +62,33 @@ def find_moves(
     noise = noises.own_noise(apart, noises.shared_noise(apart, unit))
     compared = noises.against_baseline(blocks, noise)
     segments = segments_of(dimensions, np.maximum(compared.events, compared.expected))
-    patterns, common = Search(compared, noise, segments).patterns()
+    trials = None if bursts else blocks.exposure[:, -1]
+    patterns, common = Search(compared, noise, segments, trials).patterns()
 
     moves = []
     for pattern, own in _owned(patterns, [segments.leaves(each.segment) for each in patterns]):
-        excess = float(np.sum(compared.events[own] - compared.expected[own] * np.exp(common)))
-        errors, error = _standard_errors(own, apart, noise, compared, common)
-        if errors * np.sign(excess) < _LEAST_ERRORS or excess * pattern.effect <= 0:
+        seen, expected = compared.events[own].sum(), compared.expected[own].sum()
+        # One that kept still while the rest moved is no cause, so the lesser move counts.
+        beside = common if (seen - expected) * common > 0 else 0.0
+        excess = float(seen - expected * np.exp(beside))
+        errors, error = _standard_errors(own, apart, noise, compared, beside)
+        if min(errors * excess, excess * (seen - expected), excess * pattern.effect.mean()) <= 0:
             continue
-        agreement = 0.2 * np.clip(pattern.evidence, 0, 5)  # a little for leaves that move together
-        prior = 0.5 * segments.log_prior[pattern.segment]
-        real = expit(_surprise(errors, error) + agreement + prior)
-        is_burst = bursts and excess > 0
-        errors = min(abs(errors), _MOST_BURST if is_burst else _MOST_ERRORS)
-        surprise = _surprise(errors, error) + agreement - _BURST_ODDS * is_burst
+        factor = abs(np.log((seen + 1) / (expected * np.exp(beside) + 1)))
+        signs = Signs(abs(errors), error, factor, pattern.evidence, pattern.sureness)
         named, leaves = segments.named(pattern.segment), segments.leaves(pattern.segment)
-        moves.append(Move(named, leaves, excess, surprise, float(real * pattern.sureness)))
+        moves.append(Move(named, leaves, excess, signs))
     clearness = common**2 / (common**2 + 9 * (np.sqrt(np.mean(sway**2)) + 0.02) ** 2)
     return Moves(moves, compared.expected, np.expm1(common) * clearness * compared.expected.sum())
-
-
-def _surprise(errors: float, error: float) -> float:
-    """A flat density against Student's, in logs, so many standard errors out."""
-    return float((TAILS + 1) / 2 * np.log1p(errors**2 / TAILS) + np.log(min(error, 0.5) / 0.1))
 
 
 def _owned(patterns: Sequence[Pattern], leaves: Sequence[Ints]) -> Iterator[tuple[Pattern, Ints]]:
     """Each pattern, with those of its leaves that no stronger one has."""
     taken = np.zeros(0, int)
     pairs = zip(patterns, leaves, strict=True)
-    for pattern, every in sorted(pairs, key=lambda p: (p[0].evidence <= 0, -abs(p[0].effect))):
+    for pattern, every in sorted(
+        pairs, key=lambda p: (p[0].evidence <= 0, -abs(p[0].effect.mean()))
+    ):
         if len(own := np.setdiff1d(every, taken)):
             taken = np.concatenate([taken, own])
             yield pattern, own

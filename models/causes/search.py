@@ -2,7 +2,8 @@
 
 A leaf's rate is multiplied by a factor that all leaves share, and by one for each pattern that it
 lies in. Patterns are added one at a time, by their evidence summed over a grid of effects, and each
-is then chosen again with the others in place.
+is then chosen again with the others in place. In a ratio, a pattern may instead add a chance, which
+multiplies the rate of a leaf that seldom fails by far more than that of one that often does.
 """
 
 from collections.abc import Sequence
@@ -12,27 +13,28 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
-from regimewatch.models.causes.noise import TAILS, Comparison, Noise
+from regimewatch.models.causes.noise import TAILS, TINY, Comparison, Noise
 from regimewatch.models.causes.segments import Segments
 from regimewatch.models.job import Floats, Ints
 
-MOST_PATTERNS = 6
+MOST_PATTERNS = 8
 _SIZES = np.array([0.07, 0.14, 0.22, 0.32, 0.43, 0.56, 0.7, 0.9, 1.15, 1.5, 1.9, 2.5, 3.3, 4.5, 7])
 _SIGNED = np.concatenate([-_SIZES[::-1], _SIZES])
 # A cause seldom hits all its leaves equally: their effects vary by one of these shares of its own.
 _UNEVEN = (0.06, 0.4)
 _EFFECTS = np.tile(_SIGNED, len(_UNEVEN))
 _VARIANCES = np.concatenate([(share * _SIGNED) ** 2 for share in _UNEVEN])
+_UNEVEN_CHANCE = 0.6  # the same for a chance that is added
 _USUAL_COMMON = 0.1  # in logs
 _CLEAR = 2.0  # log odds
-_LEAST_EVIDENCE = -4.0  # a lone leaf has little, and its own history may yet speak for it
+_LEAST_EVIDENCE = -6.0  # a lone leaf has little, and its own history may yet speak for it
 _STEADY_REST = 0.03  # of the whole: with less outside its patterns, a change is everywhere
 
 
 class Pattern(NamedTuple):
     segment: int
-    effect: float  # in logs
-    variance: float  # of the effect, from leaf to leaf
+    effect: Floats  # in logs, for each of its leaves
+    variance: Floats
     evidence: float  # the log odds against no pattern, were the leaves independent
     sureness: float  # that it is this segment, and not one that overlaps it
 
@@ -40,8 +42,11 @@ class Pattern(NamedTuple):
 class Search:
     """The likelihood of the leaves, and the patterns that it favours."""
 
-    def __init__(self, compared: Comparison, noise: Noise, segments: Segments) -> None:
-        self.segments, self._expected = segments, compared.expected
+    def __init__(
+        self, compared: Comparison, noise: Noise, segments: Segments, trials: Floats | None
+    ) -> None:
+        self.segments, self._expected, self._seen = segments, compared.expected, compared.events
+        self._grid = _grid(compared.expected, trials, noise)
         total = compared.events + compared.baseline
         usual = noise.usual(compared.information)
         # Heavy tails would bias a sparse leaf, whose usual outcome is below its mean.
@@ -63,7 +68,7 @@ class Search:
         """Two patterns are first sought with nothing shared. Otherwise a segment that is most of
         the whole would pass for the whole, and the steady rest for a pattern."""
         gains = self._gains(self._all, [], 0.0)
-        everywhere = logsumexp(gains.sum(axis=0, dtype=float)) - np.log(len(_EFFECTS))
+        everywhere = logsumexp(gains.sum(axis=0, dtype=float)) - np.log(gains.shape[1])
         found = self._add(gains.copy(), [], 0.0, 2)
         if found:  # the best one alone may be a blur of two others
             other = self._add(gains, [], 0.0, 2, found[:1])
@@ -79,14 +84,19 @@ class Search:
         return [each._replace(effect=each.effect - common) for each in found], common
 
     def _common(self, leaves: Ints, patterns: Sequence[Pattern]) -> float:
-        """The effect that these leaves share, beside the patterns'."""
+        """The effect that these leaves share, beside the patterns'.
+
+        Small leaves may outvote the few that hold most of the whole, which must bear it out.
+        """
         effect, variance = (each[leaves] for each in self._placed(patterns, 0.0))
         best = 0.0
         for grid in (np.r_[0, _SIGNED], np.linspace(-0.12, 0.12, 17)):
             tried = best + grid * max(1, 2 * abs(best))
             fit = self._fit(leaves, effect, variance, tried, 0 * tried).sum(axis=0, dtype=float)
             best = float(tried[np.argmax(fit - np.minimum((tried / _USUAL_COMMON) ** 2, _CLEAR))])
-        return best
+        moved = np.log((self._seen + 0.5) / (self._expected + 0.5))
+        middle = np.quantile(moved, 0.5, weights=self._expected + TINY, method="inverted_cdf")
+        return float(np.median([0, best, 2 * middle]))
 
     def _add(
         self,
@@ -118,7 +128,7 @@ class Search:
     def _best(self, gains: Floats, taken: Sequence[Pattern]) -> Pattern | None:
         members = self.segments.members
         table = (members @ gains).astype(float)
-        odds = logsumexp(table, axis=1) - np.log(len(_EFFECTS)) + self.segments.log_prior
+        odds = logsumexp(table, axis=1) - np.log(gains.shape[1]) + self.segments.log_prior
         odds[[each.segment for each in taken]] = -np.inf
         if not len(odds) or odds.max() <= _LEAST_EVIDENCE:
             return None
@@ -128,7 +138,8 @@ class Search:
         rivals = odds[members @ inside > 0]
         weights = softmax(table[best])
         sureness = softmax(rivals / 2).max()  # leaves are not independent, so it counts half
-        return Pattern(best, weights @ _EFFECTS, weights @ _VARIANCES, odds[best], sureness)
+        effect, variance = self._grid[:, self.segments.leaves(best), 1:] @ weights
+        return Pattern(best, effect, variance, odds[best], sureness)
 
     def _placed(self, patterns: Sequence[Pattern], common: float) -> tuple[Floats, Floats]:
         effect, variance = np.full(len(self._all), common), np.zeros(len(self._all))
@@ -141,7 +152,7 @@ class Search:
     def _gains(self, leaves: Ints, patterns: Sequence[Pattern], common: float) -> Floats:
         """What each further effect would add to each leaf's log-likelihood."""
         effect, variance = (each[leaves] for each in self._placed(patterns, common))
-        fit = self._fit(leaves, effect, variance, np.r_[0, _EFFECTS], np.r_[0, _VARIANCES])
+        fit = self._fit(leaves, effect, variance, *self._grid[:, leaves])
         return fit[:, 1:] - fit[:, :1]
 
     def _fit(
@@ -156,8 +167,21 @@ class Search:
         return fit
 
 
+def _grid(expected: Floats, trials: Floats | None, noise: Noise) -> Floats:
+    """(effects and their variances, leaves, those to try), of which the first is none."""
+    alike = np.array([np.r_[0, _EFFECTS], np.r_[0, _VARIANCES]], np.float32)[:, None]
+    alike = np.broadcast_to(alike, (2, len(expected), alike.shape[-1]))
+    if trials is None:
+        return alike
+    rate, one = (expected.sum() + 1) / (trials.sum() + 1), noise.dispersion
+    rarer = (rate * trials + one) / (expected + one)
+    added = np.log1p(np.expm1(np.sqrt(_SIZES[1:] * _SIZES[:-1])) * rarer[:, None])
+    added = np.array([added, (_UNEVEN_CHANCE * np.expm1(-added)) ** 2], np.float32)
+    return np.concatenate([alike, added], axis=-1)
+
+
 def _single(values: Floats) -> NDArray[np.float32]:
-    return values.astype(np.float32)
+    return values.astype(np.float32, copy=False)
 
 
 def _support(patterns: Sequence[Pattern]) -> float:
