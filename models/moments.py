@@ -19,9 +19,9 @@ def times_of(column: pd.Series) -> tuple[Ints, pd.Index]:
     times = pd.Index(np.asarray(times)) if isinstance(times, pd.CategoricalIndex) else times
     if isinstance(times, pd.PeriodIndex):
         times = times.to_timestamp()
-    if times.dtype.kind not in "Miuf":
+    if times.dtype.kind not in "iuf" and not isinstance(times, pd.DatetimeIndex):
         try:
-            times = pd.to_datetime(times, format="ISO8601")
+            times = _parsed(times)
         except (TypeError, ValueError):
             raise FitError(
                 f"{column.name or 'The index'} must hold dates, or text like 2025-01-31, "
@@ -29,6 +29,16 @@ def times_of(column: pd.Series) -> tuple[Ints, pd.Index]:
             ) from None
     order, times = pd.factorize(times, sort=True)
     return order[which], times
+
+
+def _parsed(times: pd.Index) -> pd.DatetimeIndex:
+    """Where the offset from UTC changes with the season, the wall clock is kept."""
+    labels = times.astype(object)
+    try:
+        return pd.DatetimeIndex(pd.to_datetime(labels, format="ISO8601"))
+    except ValueError:
+        clock = labels.map(str).str.replace(r"(:\d\d)[+-]\d\d:?\d\d$", r"\1", regex=True)
+        return pd.DatetimeIndex(pd.to_datetime(clock, format="ISO8601"))
 
 
 class Moments:

@@ -74,7 +74,11 @@ def _in_order(data: Any, name: str) -> Any:
 
 
 def _controls(controls: Any, index: pd.Index, first: int) -> Any:
-    table = _in_order(pd.DataFrame(controls), "controls").reindex(index)
+    table = _in_order(pd.DataFrame(controls), "controls")
+    zones = [each.tz for each in (index, table.index) if isinstance(each, pd.DatetimeIndex)]
+    if len(zones) == 2 and None in zones:  # both are taken to be of one wall clock
+        index, table = pd.DatetimeIndex(index).tz_localize(None), table.tz_localize(None)
+    table = table[~table.index.duplicated()].reindex(index)
     useful = (table.iloc[:first].count() >= _FEWEST_BEFORE) & (table.iloc[first:].count() > 0)
     if not useful.any():
         warn("No control has values on y's dates both before and after at.", stacklevel=3)

@@ -8,7 +8,7 @@ import pandas as pd
 from regimewatch.models.causes import explaining
 from regimewatch.models.errors import FitError
 from regimewatch.models.moments import times_of
-from regimewatch.tasks.prepare.long_tables import amounts, around, check_columns
+from regimewatch.tasks.prepare.long_tables import amounts, around, check_columns, without_totals
 
 
 def explain(
@@ -39,14 +39,20 @@ def explain(
         ValueError: The table or the dates allow no comparison. The message says why.
     """
     by = [by] if isinstance(by, str) else list(dict.fromkeys(by))
+    if isinstance(frame, pd.DataFrame):  # a column may be in the index
+        levels = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(levels) if levels else frame
     check_columns(frame, value=value, by=by, out_of=out_of, date_column=date_column)
     if taken := [name for name in by if name in (value, out_of, date_column)]:
         raise FitError(f"by names {taken[0]!r}, which holds the values or the dates.")
+    frame, direction = without_totals(frame, by, value), 0
     if at is None:
-        at = _latest_change(frame, value, out_of, date_column)
+        at, direction = _latest_change(frame, value, out_of, date_column)
     whole: dict[str, Any] = {"causes": []}
     if at is not None:
-        whole = explaining.explain(around(frame, value, by, at, out_of, date_column, end))._asdict()
+        table = around(frame, value, by, at, out_of, date_column, end)
+        whole = explaining.explain(table, direction)._asdict()
+        whole |= {name: float(whole[name]) for name in ("before", "after", "rest")}
     causes = pd.DataFrame(whole.pop("causes"), columns=explaining.Cause._fields)
     causes = causes.astype(dict.fromkeys(["share", "before", "after", "probability"], float))
     causes.attrs = {"at": at, **whole}
@@ -55,7 +61,8 @@ def explain(
 
 def _latest_change(
     frame: pd.DataFrame, value: Hashable, out_of: Hashable | None, date_column: Hashable
-) -> Any:
+) -> tuple[Any, int]:
+    """Its date and its direction."""
     from regimewatch.api.detecting import detect  # which loads JAX
 
     which, times = times_of(frame[date_column])
@@ -65,5 +72,8 @@ def _latest_change(
     )
     if isinstance(times, pd.DatetimeIndex):
         y, x = (None if each is None else each.set_axis(times) for each in (y, x))
-    changes = detect(y, x, model="counts" if x is None else "ratio").changepoints
-    return times[changes["position"].iloc[-1]] if len(changes) else None
+    found = detect(y, x, model="counts" if x is None else "ratio")
+    if not found.changes:
+        return None, 0
+    last = found.changes[-1]
+    return times[found.job.rows[last.at]], 1 if last.right > last.left else -1

@@ -11,6 +11,7 @@ from regimewatch.models.causes.segments import Dimension
 from regimewatch.models.errors import FitError
 from regimewatch.models.job import Floats, Ints
 from regimewatch.models.moments import Moments, times_of
+from regimewatch.tasks.reader import words
 from regimewatch.tasks.reader.dimensions import NOT_SET
 from regimewatch.tasks.settings.base import nearest
 
@@ -31,6 +32,17 @@ def check_columns(frame: pd.DataFrame, **columns: Any) -> None:
             if not count:
                 hint = nearest(str(name), list(map(str, frame.columns)))
                 raise FitError(f"{argument}: the table has no column {name!r}. {hint}")
+
+
+def without_totals(frame: pd.DataFrame, by: Sequence[Hashable], value: Hashable) -> pd.DataFrame:
+    """Rows for "Total" or "All" would count their parts twice. No part is larger than they are."""
+    for name in by:
+        codes, labels = pd.factorize(frame[name])
+        totals = [n for n, each in enumerate(labels.tolist()) if words.is_total(str(each))]
+        if totals and len(labels) > len(totals):
+            sums = np.bincount(codes + 1, np.nan_to_num(amounts(frame[value])))[1:]
+            frame = frame[~np.isin(codes, [n for n in totals if sums[n] == sums.max()])]
+    return frame
 
 
 def amounts(column: pd.Series) -> Floats:
@@ -85,7 +97,7 @@ def leaves_of(labels: pd.DataFrame) -> tuple[Ints, list[Dimension]]:
     for name in labels:
         codes, distinct = pd.factorize(labels[name])
         values = [*distinct.tolist(), NOT_SET]
-        columns.append(Dimension(name, np.where(codes < 0, len(values) - 1, codes), values))
+        columns.append(Dimension(name, np.where(codes < 0, values.index(NOT_SET), codes), values))
         leaf, _ = pd.factorize(leaf * len(values) + columns[-1].codes)
     example = np.empty(leaf.max() + 1, np.int64)
     example[leaf] = np.arange(len(leaf))

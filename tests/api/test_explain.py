@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import regimewatch as rw
 from benchmarks import causes as benchmark
+from benchmarks import failure_trials
 from benchmarks import segment_trials as trials
 from regimewatch.cli.app import app
 from regimewatch.models.causes import explaining
@@ -97,6 +98,38 @@ def test_four_periods_before_and_one_after_are_enough(dates):
     assert named(frame, "orders", dates[-1], out_of="sessions") == [{"channel": "B"}]
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda f: f.set_index(["date", *BY]),
+        lambda f: f.astype(dict.fromkeys([*BY, "date"], "category")),
+        lambda f: f.convert_dtypes(dtype_backend="pyarrow"),
+        lambda f: f.assign(date=f["date"].dt.tz_localize("Australia/Sydney").astype(str)),
+        lambda f: f[~f["date"].isin(f["date"].unique()[[20, 34, 37]])],
+        lambda f: pd.concat([f, f.groupby("date", as_index=False).sum().assign(channel="Total")]),
+    ],
+)
+def test_ordinary_forms_of_a_table_give_the_same_cause(edit):
+    dates = pd.date_range("2025-03-10", periods=42)  # Sydney's clocks go back in April
+    frame = shop(({"channel": "A"}, 0.5, 1), dates=dates, at=dates[35])
+    [cause] = rw.explain(edit(frame), "sessions", BY, "2025-04-14").itertuples()
+    assert cause.segment == {"channel": "A"} and cause.before == pytest.approx(3600, rel=0.02)
+
+
+def test_an_empty_label_and_not_set_are_one_value():
+    frame = shop(({"channel": "A"}, 0.5, 1))
+    blank = np.where(frame["device"] == "mobile", None, "(not set)")
+    frame["channel"] = frame["channel"].mask(frame["channel"] == "A", blank)
+    assert named(frame) == [{"channel": "(not set)"}]
+
+
+def test_a_segment_that_holds_most_of_the_traffic_and_kept_still_is_no_cause():
+    frame = shop(({"channel": "B"}, 0.4, 1), ({"channel": "C"}, 0.4, 1))
+    frame["sessions"] *= np.where(frame["channel"] == "A", 6, 1)
+    found = rw.explain(frame, "sessions", "channel", AT)
+    assert sorted(segment["channel"] for segment in found["segment"]) == ["B", "C"]
+
+
 def test_a_change_of_rate_is_told_from_a_change_of_mix():
     rate, mix = (
         rw.explain(shop(({"channel": "C"}, *factors)), "orders", BY, AT, "sessions").iloc[0]
@@ -178,7 +211,8 @@ def test_simulated_causes_are_found():
     rng = np.random.default_rng(1)
     sites = [trials.planted(rng, *trials.simulated_site(rng), None, 1) for _ in range(10)]
     assert benchmark.scores(sites)[0] >= 0.9
-    assert benchmark.scores([trials.failures(rng) for _ in range(25)])[1] >= 0.72
+    kinds = failure_trials.failures, failure_trials.viewers, failure_trials.calls
+    assert benchmark.scores([kind(rng) for kind in kinds * 9])[1] >= 0.72
 
 
 @pytest.mark.slow

@@ -129,3 +129,11 @@ def test_real_halvings_are_costed_better_than_by_weekday_medians(real_data):
     found = cost.summary(pd.concat(rows))
     assert found["alone"] < found["plain"] and found["controls"] < 0.8 * found["plain"]
     assert 0.85 <= found["held alone"] <= 0.95 and 0.85 <= found["held controls"] <= 0.95
+
+
+def test_controls_without_a_time_zone_are_on_the_series_own_clock():
+    days = pd.date_range("2025-01-06", periods=70)
+    other = pd.Series(np.random.default_rng(0).lognormal(6, 0.3, len(days)), days)
+    y = 2 * other * np.where(days < days[63], 1, 0.5)
+    zoned = rw.impact(y.tz_localize("US/Eastern"), days[63], controls=other)
+    assert zoned.lost == pytest.approx(rw.impact(y, days[63], controls=other).lost)
