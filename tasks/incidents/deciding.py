@@ -6,13 +6,14 @@ from dataclasses import replace
 from datetime import date as Date
 
 from regimewatch.models.fit import Fit
-from regimewatch.tasks.incidents.events import Event, Site
+from regimewatch.tasks.incidents.events import Event
 from regimewatch.tasks.incidents.health import Health
 from regimewatch.tasks.incidents.lives import Lives, Turns, abandon
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.split_sites import SplitSite
 from regimewatch.tasks.incidents.state import State, Tracked
 from regimewatch.tasks.incidents.tracking import Tracker
+from regimewatch.tasks.incidents.wide_tables import WideSite
 from regimewatch.tasks.prepare.watches import Result
 
 
@@ -63,7 +64,8 @@ def _events(
             abandon(tracker.known)
         recent += found
     split = pages[0].watch.split
-    site = SplitSite(rules, told, as_of, split, state.causes) if split else Site(rules, told, as_of)
+    known = rules, told, as_of, state.causes
+    site = SplitSite(*known, split) if split else WideSite(*known)
     yield from site.recoveries(turns.ended, turns.eased)
     # Announcements first: a change that another has replaced within its event needs no follow-up.
     announced = list(site.announcements(recent))

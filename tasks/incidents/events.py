@@ -12,6 +12,7 @@ from statistics import median_low
 from typing import Literal, NamedTuple
 
 from regimewatch.models.causes.explaining import Cause
+from regimewatch.models.cost.loss import Cost
 from regimewatch.models.regimes import model_named
 from regimewatch.tasks.incidents.rule import DRASTIC, Rule
 from regimewatch.tasks.incidents.state import Label, Tracked
@@ -33,6 +34,18 @@ class Where(NamedTuple):
         return any(not cause.segment for cause in self.causes)
 
 
+class Sum(NamedTuple):
+    """What an event in several columns of a wide table did to the sum of them all."""
+
+    noun: str  # what a column is
+    size: int
+    before: float
+    after: float
+    cost: Cost
+    is_over: bool
+    where: Where
+
+
 @dataclass(frozen=True)
 class Event:
     """News about changes of one site."""
@@ -44,6 +57,7 @@ class Event:
     earlier: Tracked | None = None  # the announced fall that these deepen, while it lasts
     left: int = 0  # in a recovery, the pages that have not recovered
     where: Where | None = None  # in a split source, whose first change then speaks for the rest
+    sum: Sum | None = None
     watches: Mapping[str, Watch] = field(default_factory=dict)  # of the site, by name
 
 

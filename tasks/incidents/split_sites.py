@@ -16,10 +16,11 @@ import numpy as np
 
 from regimewatch.models.causes.explaining import Cause, explain
 from regimewatch.models.errors import FitError
+from regimewatch.models.incidents.onsets import OUT
 from regimewatch.models.job import Floats, Ints
 from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.events import STRAGGLERS, Event, Site, Where
-from regimewatch.tasks.incidents.rule import Rule
+from regimewatch.tasks.incidents.rule import ODD_RUN, Rule
 from regimewatch.tasks.incidents.state import Tracked
 from regimewatch.tasks.prepare.splits import Split
 
@@ -30,7 +31,9 @@ TOGETHER, LATER = 0.15, 0.35
 NEARLY_ALL = 0.7  # of the largest loss
 MINOR = 0.1  # of the whole: a smaller part must also have lasted, or be drastic
 # A part is worth a message if it moves this share of the whole, or this much in a period.
-_MATERIAL, _MATERIAL_OUTAGE = (0.02, 100), (0.015, 20)
+_MATERIAL_FALL, _MATERIAL_RISE, _MATERIAL_OUTAGE = (0.02, 100), (0.05, 250), (0.015, 20)
+_DEAD, _DEAD_LOSS = 7, 35  # a smaller one's outage is told after so many periods, and such a loss
+_UNRELATED = 3  # times the move of an event's causes
 _LEAST = 0.02  # what is left after a fall, as far as logs are concerned
 
 # Each leaf's weight before an event, and the factor by which the event moved it.
@@ -45,8 +48,8 @@ class SplitSite(Site):
         rules: Mapping[str, Rule],
         known: Sequence[Tracked],
         as_of: Date,
-        split: Split,
         causes: dict[str, Sequence[Cause]],
+        split: Split,
     ) -> None:
         super().__init__(rules, known, as_of)
         self.split, self.causes = split, causes
@@ -134,11 +137,24 @@ class SplitSite(Site):
         if found.everywhere:
             causes = [Cause({}, 1.0, found.before, found.after, 1.0, "volume")]
         prints = [(cause, self._footprint(first, [cause])) for cause in causes]
-        causes = [c for c, own in prints if any(self._fits(each, first, own) for each in others)]
+        # A burst's parts pass for spikes for days, and need no change of their own to be named.
+        rule = self.rules[first.watch]
+        is_burst = first.sign > 0 and rule.count(first.date, rule.last) <= ODD_RUN + 1
+        causes = [
+            cause
+            for cause, own in prints
+            if (is_burst and cause.probability >= PLAIN)
+            or any(self._fits(each, first, own) for each in others)
+        ]
         if not self._fits(first, first, self._footprint(first, causes)):
             return Where()
+        is_all = bool(causes) and causes == found.causes
+        # A total that moved far more than these causes did has a story of its own.
+        ours = sum(abs(cause.after - cause.before) for cause in causes) or self._loss(first)
+        if trials is None and abs(found.after - found.before) > _UNRELATED * ours:
+            return Where(causes)
         whole = found.after / found.before - 1 if found.before and self.split.adds_up else None
-        return Where(causes, found.rest if causes and causes == found.causes else None, whole)
+        return Where(causes, found.rest if is_all else None, whole)
 
     def _accounts_for(self, event_id: str, change: Tracked) -> bool:
         anchor = self._anchor(event_id)
@@ -215,8 +231,7 @@ class SplitSite(Site):
         share = float(self._usual(change.date)[self._leaves(change)].sum()) / self._whole(
             change.date
         )
-        part, amount = _MATERIAL_OUTAGE if change.kind == "outage" else _MATERIAL
-        if self._loss(change) < min(part * self._whole(change.date), amount):
+        if not self._is_material(change):
             return False
         if share < MINOR and not rule.is_lasting(change):
             return False
@@ -228,6 +243,16 @@ class SplitSite(Site):
         alike = (c for c in sure if c.event_id is None and c.direction == change.direction)
         apart = (c for c in alike if not inside[self._leaves(c)].any())
         return sum(self._began_together(other, change) for other in apart) >= self.quorum
+
+    def _is_material(self, change: Tracked) -> bool:
+        rule, loss = self.rules[change.watch], self._loss(change)
+        part, amount = _MATERIAL_RISE if change.sign > 0 else _MATERIAL_FALL
+        if change.kind == "outage":
+            part, amount = _MATERIAL_OUTAGE
+            lasted = rule.count(change.date, rule.last)
+            if lasted >= _DEAD and lasted * loss >= _DEAD_LOSS and _is_still_out(rule, change):
+                return True
+        return loss >= min(part * self._whole(change.date), amount)
 
     def _event(self, kind: Any, lead: Tracked, members: Sequence[Tracked], where: Where) -> Event:
         changes = [lead, *(member for member in members if member is not lead)]
@@ -258,6 +283,11 @@ class SplitSite(Site):
 
     def _leaves(self, change: Tracked) -> Ints:
         return self.split.parts[self.rules[change.watch].watch.series].leaves
+
+
+def _is_still_out(rule: Rule, change: Tracked) -> bool:
+    course = rule.course
+    return bool(course and course.level(course.size - 3, course.size) < OUT * change.level_before)
 
 
 def _log(size: float) -> float:

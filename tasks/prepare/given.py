@@ -72,7 +72,8 @@ def as_if_stored(series: Sequence[Any], x: Any, settings: Mapping[str, Any], sit
         )
         for end, each in watch.apart().items():
             part = name + end.removesuffix(f" beside {own.label}")
-            given.watches.append(Watch(part, site + part.removeprefix(name), name, each))
+            metrics = (own.label, others[0].label) if len(others) == 1 else ()
+            given.watches.append(Watch(part, site + part.removeprefix(name), name, each, metrics))
     return given
 
 

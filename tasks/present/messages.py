@@ -17,8 +17,9 @@ from regimewatch.tasks.present import incidents, wording
 from regimewatch.tasks.present.changes import headline_of, sentence_of
 from regimewatch.tasks.present.coinciding import coinciding
 from regimewatch.tasks.present.costs import loss_words, rounded_loss
-from regimewatch.tasks.present.segments import cause_words, segment_words, traced_words
+from regimewatch.tasks.present.segments import cause_words, traced_back, traced_words
 from regimewatch.tasks.present.subjects import Subject, inert, subject_of
+from regimewatch.tasks.present.sums import Told, with_sum
 
 BEGINNINGS = ("change", "outage", "slide")  # the kinds of alert that announce something new
 SEPARATE = 3  # more pieces of news than this become a digest
@@ -134,8 +135,8 @@ def _event(event: Event, as_of: Date, calendar: Sequence[Occasion]) -> _News:
 
 def _of_pages(
     event: Event, changes: list[Tracked], subject: Subject, own: Mapping[str, Subject], date: str
-) -> tuple[str, str, list[str]]:
-    """The title, summary and details of many series that are not known to make one whole."""
+) -> Told:
+    """The words for many series that are not known to make one whole."""
     first, shown = changes[0], changes[:PAGE_LINES]
     if event.kind == "recovery":
         title = incidents.return_headline(subject.name, first, event.earlier)
@@ -145,7 +146,8 @@ def _of_pages(
         title = headline_of(subject, sorted(changes, key=_ratio)[len(changes) // 2])
         summary = f"{title} around {date}, taking the typical page."
         lines = [sentence_of(own[c.watch], c) for c in shown]
-    return title, summary, _listed(lines, len(changes))
+    told = Told(title, summary, _listed(lines, len(changes)))
+    return with_sum(told, event.sum, first, date, event.kind == "recovery") if event.sum else told
 
 
 def _where(event: Event) -> str:
@@ -162,8 +164,7 @@ def _lay_in(event: Event) -> str:
     """In a recovery, the causes that were named at the start, unless the subject is the cause."""
     own = event.watches[event.changes[0].watch].segment if event.where else None
     causes = event.where.causes if event.where else ()
-    parts = [segment_words(cause.segment) for cause in causes if cause.segment not in ({}, own)]
-    return inert(f"It had been traced to {' and '.join(parts)}.", 600) if parts else ""
+    return inert(traced_back([cause for cause in causes if cause.segment != own]), 600)
 
 
 def _cost(c: Tracked, subject: Subject) -> str:

@@ -75,13 +75,22 @@ def traced_words(
     if causes and not causes[0].segment:
         fell = causes[0].after < causes[0].before
         return f"All else {_moved(causes[0])} with it{_HINT if fell else ''}."
-    parts = [f"{segment_words(c.segment)}, which {_moved(c)}{_doubt(c)}" for c in causes]
-    is_itself = [cause.segment for cause in causes] in ([own], [])
-    told = [*[f"it traces to {', and to '.join(parts)}"] * (not is_itself), *_rest(rest)]
-    sentences = ["; ".join(told)] if told else []
+    others = [cause for cause in causes if cause.segment != own]
+    if len(others) < len(causes):
+        told = [f"{segment_words(c.segment)} {_moved(c)} with it{_doubt(c)}" for c in others]
+    else:
+        parts = [f"{segment_words(c.segment)}, which {_moved(c)}{_doubt(c)}" for c in causes]
+        told = [f"it traces to {', and to '.join(parts)}"] if parts else []
+    sentences = ["; ".join([*told, *_rest(rest)])] if told or rest is not None else []
     if whole is not None and abs(whole) >= _STEADY:
         sentences.append(f"the total {_verb(whole < 0)} {percent(1, 1 + whole)}")
     return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)
+
+
+def traced_back(causes: Sequence["Cause"]) -> str:
+    """In a recovery, the segments that were named at the start."""
+    parts = [segment_words(cause.segment) for cause in causes if cause.segment]
+    return f"It had been traced to {' and '.join(parts)}." if parts else ""
 
 
 def _verb(fell: bool) -> str:

@@ -58,6 +58,8 @@ def named(
     metrics = list(map(_metric, columns)) if model.combine == "sum" else []
     if metrics == [change.watch.casefold()]:  # the watch's name says it all, as in a replay
         metrics = []
+    if model.is_ratio and len(columns) == 2 and change.watch == columns[0] != change.site:
+        return Subject(escaped(" out of ".join(columns)), escaped(metrics[0]))  # as in a replay
     unit = f" a {change.period}" if change.period and metrics and not model.is_ratio else ""
     if not metrics or not all(metrics) or (change.watch != change.site and segment is None):
         name = f"{change.site}, for {segment_words(segment)}," if segment else change.watch

@@ -60,9 +60,10 @@ def swinging():
 
 def test_swings_in_the_trials_do_not_delay_a_fall_nor_raise_one():
     y, x = (each[:207] for each in swinging())
-    kept = np.where(AFTER[:207], 2, 1)
+    x.iloc[186:], kept = 20_000, np.where(AFTER[:207], 2, 1)
     told = rw.replay(y // kept, x, start=DAYS[199], model="ratio")
     assert told["raised_on"].tolist() == [DAYS[202]]
+    assert told["message"][0].startswith("y out of x fell ")
     assert "y out of x fell" in rw.detect(y[:203] // kept[:203], x, model="ratio").summary()
     assert rw.replay(y // kept, x // kept, start=DAYS[199], model="ratio").empty
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+import regimewatch as rw
 from regimewatch.flows.local import run_nights
 from regimewatch.models.simulated_shop import Mishap, shop
 from regimewatch.tasks.config import load_settings
@@ -91,6 +92,42 @@ def test_a_page_whose_rows_stop_in_a_plain_table_has_died(tmp_path):
     project = project_of(tmp_path, mishaps, edit=lambda rows: rows[rows["sessions"] > 0])
     [message] = told(project, 141, 150, 170)
     assert "the page /basket dropped to zero" in message
+
+
+def test_a_small_pages_death_is_told_once_it_has_lasted(tmp_path):
+    def small(rows):
+        rows = rows.groupby(["date", "page"])["sessions"].sum().reset_index(1)
+        return rows.assign(sessions=rows["sessions"] // (1 + 149 * (rows["page"] == "/basket")))
+
+    mishaps = [Mishap({"page": "/basket"}, 140, None, 0)]
+    project = project_of(tmp_path, mishaps, SHOP.replace(BY, '"page"'), edit=small)
+    assert told(project, 143) == []
+    [message] = project.night(DAYS[147].date()).messages
+    assert "the page /basket dropped to zero on 21 Jul" in message.text
+
+
+def wide(rows):
+    return rows.pivot_table("sessions", "date", "page", "sum")
+
+
+def test_a_wide_table_tells_of_its_sum_and_the_section(tmp_path):
+    settings = '[series.shop]\nfiles = "shop"\ncolumns = "*"\n[watch.shop]\nseries = "shop"\n'
+    project = project_of(tmp_path, [Mishap({"page": "/docs/"}, 140, 160, 0.4)], settings, edit=wide)
+    fall, recovery = told(project, 147, 180)
+    what, where, cost, *_ = fall.splitlines()
+    assert what.startswith("The sum of the 8 pages of shop fell 1") and "21 Jul 2025" in what
+    assert where.startswith("The section /docs/ explains ") and "lost so far" in cost
+    assert recovery.startswith("The sum of the 8 pages of shop has recovered")
+    assert "traced to the section /docs/" in recovery and "so far" not in recovery
+    assert project.sql("SELECT segment FROM change_causes") == [('{"page": "/docs/*"}',)]
+
+
+def test_a_replayed_table_has_a_sum_only_if_its_columns_are_of_one_kind():
+    table = wide(shop(0, DAYS[:144], [Mishap({}, 140, None, 0.5)], SMALL)).iloc[:, :3]
+    [message] = set(rw.replay(table, start=DAYS[139])["message"])
+    assert message.startswith("The sum of the 3 pages") and "everywhere alike" in message
+    measures = table.set_axis(["Users", "Sessions", "Views"], axis=1)
+    assert "sum" not in rw.replay(measures, start=DAYS[139])["message"][0]
 
 
 def test_a_segment_that_the_total_hides_still_alerts(tmp_path):
