@@ -91,7 +91,11 @@ def _of_plant(plant: Plant, table: pd.DataFrame) -> dict[str, float]:
         return {"told": days <= 5} | after
     if name == "slide":
         few = table["message_id"].nunique() <= 2
-        return {"told within 84 days": days <= 84, "at most two messages": few}
+        dated = {}
+        for slide in told[told["kind"] == "slide"].head(1).itertuples():
+            dated["start's interval holds"] = slide.earliest <= y.index[at] <= slide.latest
+            dated["days by which its start is off"] = abs((slide.date - y.index[at]).days)
+        return {"told within 84 days": days <= 84, "at most two messages": few} | dated
     found = {f"told within {limit:2} days": days <= limit for limit in (3, 7, 14)}
     if "size_low" in told and len(steps := told[told["kind"] == "change"]):
         step = steps.iloc[0]

@@ -125,6 +125,14 @@ def covers(course: Course, known: Known, ended: int | None, kind: Kind, at: int)
     return was_out and known.at - week <= at < known.end
 
 
+def holds(course: Course, at: int, sign: int, seen: int) -> bool:
+    """Whether a step is young, or still stood when there were `seen` observations."""
+    if seen <= at + STEP_WEEKS * course.week:
+        return True
+    lately = course.level(seen - course.week, seen)
+    return course.distance(lately, course.expected(at, sign), sign) > SMALL_STEP
+
+
 def undoes(course: Course, known: Known, ended: int | None, at: int) -> bool:
     """Whether a step the other way, at `at`, goes no further than back from `known`."""
     if at >= min(known.lapses(course), (ended or course.size) + 2 * course.week):
@@ -140,15 +148,17 @@ def next_slide(
 
     One that was told is expected to go on, and is news again only when it has halved again.
     """
-    floor, share = 0, max(SLID, least)
+    floor, share, goes_on = 0, max(SLID, least), False
     for known, ended, told in falls:
         if ended is None:
             floor = max(floor, known.shown_by(course)[0])
-            if told and known.kind == "slide" and end < known.lapses(course):
-                share = max(share, 0.5)
+            if told and known.kind != "outage" and end < known.lapses(course):
+                share, goes_on = max(share, 0.5 * (known.kind == "slide")), True
         elif ended - known.at > course.week:
             floor = max(floor, ended)
-    return slide(course, end, floor, min(share, 0.99))
+    found = slide(course, end, floor, min(share, 0.99))
+    # What a fall goes on to lose unseen by the fit is a slide, even if it came in one jerk.
+    return found._replace(kind="slide") if found and goes_on else found
 
 
 def _capped(course: Course, known: Known, usual: float) -> Floats:

@@ -20,6 +20,7 @@ from regimewatch.models.traffic.scale import KNEE, SHARE, SMALL_STEP
 Kind = Literal["change", "outage", "slide"]
 
 STEP_WEEKS = 2  # a step shows in full within these. What takes longer is a slide
+HOLDS = 2 / 3  # of its size, at the end of them
 OUT = 0.15  # the share of the expected, under which a period is out
 OUTAGE_ODDS = 3e-4  # of an outage in any one period, a priori
 HABIT = 3  # earlier runs as deep in the last months, which make one more no news
@@ -54,7 +55,7 @@ def step_chance(
     found = course.departure(at, (at, end), sign, expected)
     # It must hold to the end: a few odd days that are over, or a burst that fades, are no step.
     latest = course.level(max(end - course.few, at), end)
-    if not course.distance(latest, expected, sign) >= max(share, found.distance / 2):
+    if not course.distance(latest, expected, sign) >= max(share, found.distance * HOLDS):
         return 0.0
     return found.chance(share * (1 + 1 / (end - at)), sure)
 
@@ -147,7 +148,8 @@ def slide(course: Course, end: int, floor: int = 0, share: float = SLID) -> Onse
         return None
     first = max(since - 2 * USUAL_WEEKS * week, floor)
     at, earliest, latest, length = _ramp(course, first, end)
-    before, after = course.before(at, floor), course.level(max(end - 2 * week, at), end)
+    before = course.settled(at, -1, course.before(at, floor))
+    after = course.level(max(end - 2 * week, at), end)
     if course.distance(level, course.expected(at, -1), -1) < SMALL_STEP or not after < before:
         return None
     kind: Kind = "slide" if length > STEP_WEEKS * week else "change"

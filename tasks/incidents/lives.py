@@ -207,8 +207,15 @@ class Lives:
             if other.direction != step.direction and other.start_date < step.date
             if endings.undoes(self.course, self._known(other), self._end(other), at)
         ]
-        if step.aspect == "pattern" or not (undone or self._is_covered(step)):
+        if step.aspect == "pattern":
             return True
+        if not (undone or self._is_covered(step)):
+            # What the fit finds late is news only if it held until last night, and a further
+            # fall only if it is plainly further.
+            deepens = step.sign < 0 and any(map(self._is_fresh_fall, self.incidents))
+            if deepens and not self.rule.confirms(step, self.rule.last, share=onsets.SLID):
+                return False
+            return endings.holds(self.course, at, step.sign, self.fresh)
         if not undone or self.course.size - at > STEP_WEEKS * self.course.week:
             step.status = "baseline"
         return False
@@ -227,6 +234,12 @@ class Lives:
 
     def _is_followed(self, known: Known) -> bool:
         return self.fresh <= known.lapses(self.course)
+
+    def _is_fresh_fall(self, change: Tracked) -> bool:
+        is_told = change.event_id is not None and change.kind != "outage" and change.sign < 0
+        return (
+            is_told and change.end_date is None and self.rule.is_recent(change.covered_through, 2)
+        )
 
     def _passes(self, change: Tracked) -> bool:
         return not change.incident_id and self.rule.confirms(change, self.rule.last)

@@ -51,7 +51,9 @@ class Rule:
         """The number of observations from one date to another, both included."""
         return int(self.index.searchsorted(last, side="right") - self.index.searchsorted(first))
 
-    def confirms(self, change: Tracked, through: Label, pages: int = 1) -> bool:
+    def confirms(
+        self, change: Tracked, through: Label, pages: int = 1, share: float = SHARE
+    ) -> bool:
         """Whether a change is sure and has lasted. One page among many must be surer."""
         thresholds = self.watch.settings
         bar = self.defaults.rise if change.direction == "up" else self.defaults.fall
@@ -66,7 +68,7 @@ class Rule:
             return False
         if self.course.ordinary[at:end].sum() < bar.observations:
             return False
-        share = min(SHARE, 0.75 * thresholds.min_size or SHARE)
+        share = min(share, 0.75 * thresholds.min_size or share)
         return (
             1 - step_chance(self.course, at, end, change.sign, change.probability, share) <= doubt
         )

@@ -5,6 +5,7 @@ from datetime import date as Date
 
 from regimewatch.models import aspects
 from regimewatch.models.fit import Change
+from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.matching import match
 from regimewatch.tasks.incidents.rule import Rule
 from regimewatch.tasks.incidents.state import ChangeStatus, Label, Seen, State, Tracked, identifier
@@ -124,7 +125,8 @@ class Tracker:
         return "provisional" if unsettled else "baseline"
 
     def _update(self, old: Tracked, new: Tracked) -> Tracked:
-        if old.incident_id and abs(new.date - old.start_date) > self.rule.slack:
+        is_resized = abs(new.level_before - old.level_before) > SHARE * old.level_before
+        if old.incident_id and (is_resized or abs(new.date - old.start_date) > self.rule.slack):
             return old  # an incident keeps to what its owner was told
         for name in _FITTED:
             setattr(old, name, getattr(new, name))

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from regimewatch.models.regimes import model_named
+from regimewatch.models.traffic.scale import SHARE
 from regimewatch.tasks.incidents.state import Tracked
 from regimewatch.tasks.present import wording
 from regimewatch.tasks.present.wording import day
@@ -66,11 +67,11 @@ def remarks(c: Tracked, earlier: Tracked | None = None) -> list[str]:
         lines.append(f"It deepens {name(earlier)}, from {_figure(c, earlier.level_before)}.")
     if c.last_year is not None and c.kind != "outage":
         moved = c.last_year - 1
-        if c.sign * moved > max(0.1, c.size_error or 0):
-            verb = "rose" if moved > 0 else "fell"
+        verb, is_alike = "rose" if moved > 0 else "fell", c.sign * moved > SHARE
+        if is_alike and (c.kind == "slide" or abs(moved) > (c.size_error or 0)):
             lines.append(f"It {verb} in the same weeks last year too, by {abs(moved):.0%}.")
         elif c.kind == "slide":
-            lines.append(f"In the same weeks last year it moved by {moved:+.0%}.")
+            lines.append(f"In the same weeks last year it {verb} {abs(moved):.0%}.")
     if c.holiday:
         lines.append(f"It coincides with a holiday: {c.holiday}.")
     if c.end_date is not None:

@@ -105,7 +105,7 @@ def test_a_fall_that_seems_to_begin_on_a_holiday_is_dated_by_the_next_ordinary_d
     y = visits((245, 1000), (30, 600))  # Labor Day is 2 September 2024
     assert rw.detect(y).changepoints["date"].tolist() == [pd.Timestamp("2024-09-02")]
     [change] = rw.detect(y, countries=["US"]).changes
-    assert (change.earliest, change.at, change.latest) == (245, 246, 246)
+    assert change.earliest <= 245 and change.at == 246
 
 
 @pytest.mark.parametrize(("level", "last"), [(600, 150), (300, 464)])

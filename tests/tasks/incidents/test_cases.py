@@ -39,7 +39,7 @@ def near(date, expected, days):
             [("outage", "2024-09-17", 0), ("recovery", "2024-09-22", 0)],
         ),
         ("recovery", "2024-07-01", [("change", "2024-09-03", 1), ("recovery", "2024-09-24", 0)]),
-        ("slide", "2024-07-01", [("slide", "2024-08-25", 21)]),
+        ("slide", "2024-07-01", [("slide", "2024-08-25", 14)]),
         ("doubled", "2024-07-01", [("change", "2024-09-17", 0)]),
         ("second_christmas", "2019-11-01", []),
         ("slow_ramp", "2024-11-01", [("slide", "2024-12-01", 21)]),
@@ -78,8 +78,12 @@ def test_a_long_slide_that_partly_recovers_reads_as_such(real_data):
     y = rw.read_series(real_data / "traffic" / "wikimedia_rest_chatgpt.json")
     [slide] = rw.detect(y).incidents.itertuples()
     assert slide.kind == "slide" and pd.isna(slide.end_date) and pd.notna(slide.eased_date)
-    kinds = rw.replay(y, start="2024-02-01")["kind"].tolist()
-    assert len(kinds) <= 4 and kinds[-1] == "recovery" and "retraction" not in kinds
+    told = rw.replay(y, start="2024-02-01")
+    assert told["kind"].tolist() == ["change", "slide", "recovery"]
+    assert (
+        told["date"][0] == told["date"][1]
+        and "partly recovered from the slide" in told["message"][2]
+    )
 
 
 def test_real_series_are_quiet_until_an_incident_is_planted(real_data):

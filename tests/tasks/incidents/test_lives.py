@@ -150,6 +150,12 @@ def test_a_burst_is_back_down_only_when_its_tail_is():
     assert owner.heard[1].alerts[0].change.return_date == DAYS[START + 16]
 
 
+def test_a_step_that_the_fit_finds_only_when_it_is_long_over_is_no_news():
+    owner, y = Owner(), series((20, 2000), (30, 1000))
+    assert owner.watch(y.iloc[:-1]) == []
+    assert owner.night(y, [START]) == []
+
+
 def test_a_few_good_days_are_no_recovery():
     assert Owner().kinds(series((15, 600), (5, 1500), (20, 600)), [START]) == ["change"]
 
