@@ -18,6 +18,8 @@ Effect = Literal["volume", "rate", "mix"]
 FEWEST_BEFORE = 4  # periods
 MOST_LEAVES = 20_000  # the busiest are searched; all count in the figures
 _FIRST, _FURTHER = 0.2, 0.35  # the probability from which a cause is listed
+_BESIDE_COMMON = 0.6  # and the same where a move of everything is most of the change
+_PLAIN = 0.15  # a fall in the total
 _MATERIAL_MIX = 0.25  # of a ratio's change
 
 
@@ -122,7 +124,10 @@ def _of_total(layout: Layout, direction: int) -> Explanation:
     change = observed.sum() - expected.sum()
     # A rise that was not asked for is often a passing burst.
     weighed = _weighed(moves, [], change * layout.periods_after, False, bursts=not direction)
-    chosen = _chosen(weighed, direction)
+    if is_common := _is_common(moves, layout, change):
+        weighed = [move for move in weighed if move.probability > _BESIDE_COMMON]
+    # No rise is a cause of a plain fall. A burst, though, may hide one.
+    chosen = _chosen(weighed, direction or -int(change < -_PLAIN * expected.sum()))
     insides = [holds(layout.table.dimensions, move.segment) for move in chosen]
     rest = np.ones(layout.size, bool)
     changes = []
@@ -137,8 +142,7 @@ def _of_total(layout: Layout, direction: int) -> Explanation:
         for move, at, share in zip(chosen, insides, shares, strict=True)
     ]
     moved = (observed[rest].sum() + TINY) / (expected[rest].sum() + TINY) - 1
-    everywhere = not causes and _is_common(moves, layout, change)
-    return Explanation(causes, expected.sum(), observed.sum(), moved, everywhere)
+    return Explanation(causes, expected.sum(), observed.sum(), moved, is_common and not causes)
 
 
 def _of_ratio(layout: Layout, trials: Floats, direction: int) -> Explanation:

@@ -142,12 +142,15 @@ class SplitSite(Site):
         is_burst = first.sign > 0 and rule.count(first.date, rule.last) <= ODD_RUN + 1
         causes = [
             cause
-            for cause, own in prints
+            for cause, footprint in prints
             if (is_burst and cause.probability >= PLAIN)
-            or any(self._fits(each, first, own) for each in others)
+            or any(self._fits(each, first, footprint) for each in others)
         ]
         if not self._fits(first, first, self._footprint(first, causes)):
             return Where()
+        own = [c for c in causes if c.segment and c.segment == rule.watch.segment]
+        if own and own[0].before > 2 * first.level_before and first.sign < 0:
+            return Where()  # it was set against a burst, from before which the change counts
         is_all = bool(causes) and causes == found.causes
         # A total that moved far more than these causes did has a story of its own.
         ours = sum(abs(cause.after - cause.before) for cause in causes) or self._loss(first)

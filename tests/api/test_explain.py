@@ -130,6 +130,11 @@ def test_a_segment_that_holds_most_of_the_traffic_and_kept_still_is_no_cause():
     assert sorted(segment["channel"] for segment in found["segment"]) == ["B", "C"]
 
 
+def test_a_rise_is_no_cause_of_a_fall_in_everything():
+    found = rw.explain(shop(({}, 0.4, 1), ({"page": "/"}, 6, 1)), "sessions", BY, AT)
+    assert not (found["after"] > found["before"]).any()
+
+
 def test_a_change_of_rate_is_told_from_a_change_of_mix():
     rate, mix = (
         rw.explain(shop(({"channel": "C"}, *factors)), "orders", BY, AT, "sessions").iloc[0]

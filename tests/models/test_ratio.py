@@ -41,14 +41,15 @@ def test_a_change_in_the_trials_alone_is_none_in_the_ratio(trials, factor):
 
 def test_a_long_series_has_each_of_its_many_changes_and_none_of_the_trials():
     rng, days = np.random.default_rng(0), pd.date_range("2018-01-01", periods=2400)
-    rates = np.tile([0.06, 0.03, 0.05, 0.09], 5)
+    rates = np.tile([0.06, 0.03, 0.05, 0.09], 6)
     growth = np.geomspace(1000, 20_000, len(days)) * np.where(days.day_of_week > 4, 0.6, 1)
     campaigns = np.tile([1, 2.5, 1, 0.5], 4).repeat(150)
-    x = rng.poisson(np.roll(campaigns, 45) * growth * rng.lognormal(0, 0.15, len(days)))
-    y = rng.binomial(x, rates.repeat(120) * rng.lognormal(0, 0.06, len(days)))
+    x = rng.poisson(np.roll(campaigns, 25) * growth * rng.lognormal(0, 0.15, len(days)))
+    y = rng.binomial(x, rates.repeat(100) * rng.lognormal(0, 0.06, len(days)))
     result = rw.detect(pd.Series(y, days), pd.Series(x, days), model="ratio")
-    assert [change.at for change in result.changes] == pytest.approx(range(120, 2400, 120), abs=2)
-    assert result.regimes["estimate"].tolist() == pytest.approx(rates, rel=0.04)
+    assert [change.at for change in result.changes] == pytest.approx(range(100, 2400, 100), abs=2)
+    seen = y.reshape(-1, 100).sum(axis=1) / x.reshape(-1, 100).sum(axis=1)
+    assert result.regimes["estimate"].tolist() == pytest.approx(seen.tolist(), rel=0.03)
 
 
 def swinging():
