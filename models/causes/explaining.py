@@ -21,6 +21,7 @@ _FIRST, _FURTHER = 0.2, 0.35  # the probability from which a cause is listed
 _BESIDE_COMMON = 0.6  # and the same where a move of everything is most of the change
 _PLAIN = 0.15  # a fall in the total
 _MATERIAL_MIX = 0.25  # of a ratio's change
+_LEAST_MIX = 0.02  # and of the ratio
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def _of_ratio(layout: Layout, trials: Floats, direction: int) -> Explanation:
     change, mix = observed.sum() - unmixed, expected.sum() - unmixed
 
     mixed: list[Move] = []
-    if abs(mix) > _MATERIAL_MIX * abs(change):
+    if abs(mix) > max(_MATERIAL_MIX * abs(change), _LEAST_MIX * unmixed):
         volumes, usual_now, _ = layout.moves(trials)
         for move in volumes.segments:
             inside = holds(layout.table.dimensions, move.segment)

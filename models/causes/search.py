@@ -7,7 +7,7 @@ multiplies the rate of a leaf that seldom fails by far more than that of one tha
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -167,7 +167,7 @@ class Search:
         return fit
 
 
-def _grid(expected: Floats, trials: Floats | None, noise: Noise) -> Floats:
+def _grid(expected: Floats, trials: Floats | None, noise: Noise) -> NDArray[Any]:
     """(effects and their variances, leaves, those to try), of which the first is none."""
     alike = np.array([np.r_[0, _EFFECTS], np.r_[0, _VARIANCES]], np.float32)[:, None]
     alike = np.broadcast_to(alike, (2, len(expected), alike.shape[-1]))

@@ -146,6 +146,12 @@ def test_a_change_of_rate_is_told_from_a_change_of_mix():
     assert mix["share"] > 0.9
 
 
+def test_a_change_of_mix_that_leaves_the_ratio_as_it_was_is_no_cause():
+    for seed in range(3):
+        frame = shop(({"device": "mobile"}, 0.5, 1), seed=seed)
+        assert "mix" not in set(rw.explain(frame, "orders", BY, AT, "sessions")["effect"])
+
+
 def test_successes_and_failures_give_the_same_cause():
     frame = shop(({"device": "mobile"}, 1, 2))
     frame["left"] = frame["sessions"] - frame["orders"]
