@@ -22,7 +22,6 @@ def fit_many(jobs: Sequence[Job], once: bool = False) -> list[Fit | FitError]:
     `once` says that the process will fit little else, so that a small job is better compiled
     quickly than well.
     """
-    once = once and len(jobs) <= JOBS_AT_ONCE
     chunks = (jobs[first : first + JOBS_AT_ONCE] for first in range(0, len(jobs), JOBS_AT_ONCE))
     return [_refined(fit) for chunk in chunks for fit in fit_with_successes(chunk, once)]
 

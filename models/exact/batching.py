@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import jax
 import numpy as np
@@ -22,28 +22,32 @@ FEWEST_IN_A_LAUNCH = 32  # the CPU is done with fewer before a GPU has started
 WIDTHS = (256, 2048)  # each needs its own programs
 MOST_CELLS = 2**28  # series times padded length times nodes, in one launch
 MOST_THREADS = 8  # beyond which they only wait for Python
-# Up to these, drafts save more time than they lose: series times padded length,
-MOST_DRAFT_ROWS = 75_000
-MOST_DRAFT_NODES = UNBANDED  # and the nodes of each
+# Up to these, drafts save more time than they lose: series times padded length, for each program,
+MOST_DRAFT_ROWS, MOST_DRAFT_STATISTICS = 75_000, 250_000
+MOST_DRAFT_NODES = UNBANDED  # and the nodes of each series
 SHARED_SIZES = (1024, 4096)
 
 T = TypeVar("T")
+
+
+class _Plan(NamedTuple):
+    """How the series of one shape are run on the CPU."""
+
+    draft_statistics: bool
+    draft_posterior: bool
+    size: int  # for the posterior
 
 
 def answer(queries: Sequence[Query]) -> Iterator[Answer]:
     """Each posterior in turn, at a resolution that is enough. Later ones are computed meanwhile."""
     begun = [own.roomy() if isinstance(own, Query) else own for own in _stacked(queries)]
     shapes = {n: own.shape for n, own in enumerate(begun) if isinstance(own, Query)}
-    alike = Counter(shapes.values())
-    once = all(own.once for own in queries)
-    drafted = {shape: once and n * shape.size <= MOST_DRAFT_ROWS for shape, n in alike.items()}
-    shared = _shared_sizes([shape for shape in alike if drafted[shape]])
+    plans = _plans(Counter(shapes.values()), all(own.once for own in queries))
     host = device.using(device.host()) if shapes else device.host()
 
     def finish(number: int) -> Answer:
-        shape = shapes[number]
         with jax.enable_x64(True), jax.default_device(host):
-            return _finish(cast(Query, begun[number]), drafted[shape], shared.get(shape))
+            return _finish(cast(Query, begun[number]), plans[shapes[number]])
 
     if len(begun) == 1 and shapes:
         yield finish(0)
@@ -74,25 +78,39 @@ def _cells(shape: Shape) -> int:
     return shape.size * shape.layout.nodes * max(shape.layout.layers, 1)
 
 
-def _shared_sizes(drafted: Sequence[Shape]) -> dict[Shape, int]:
-    """Padding costs a draft far less than compiling another, so a model's series share a size."""
-    sharing = [shape for shape in drafted if SMALLEST_SIZE < shape.size <= SHARED_SIZES[-1]]
-    longest = {own.model.evidence: own.size for own in sorted(sharing, key=lambda own: own.size)}
+def _plans(alike: Counter[Shape], once: bool) -> dict[Shape, _Plan]:
+    """Padding costs a draft far less than compiling another, so a model's drafts share a size."""
+    rows: Counter[Shape] = Counter()
+    for shape, count in alike.items():  # flavours differ only in their statistics
+        rows[shape._replace(flavour=None)] += count * shape.size
+    drafted = [own for own in alike if once and rows[own._replace(flavour=None)] <= MOST_DRAFT_ROWS]
+    sharing = [own for own in drafted if SMALLEST_SIZE < own.size <= SHARED_SIZES[-1]]
+
+    def size(shape: Shape) -> int:
+        if shape not in sharing:
+            return shape.size
+        longest = max(own.size for own in sharing if own.model.evidence is shape.model.evidence)
+        return min(size for size in SHARED_SIZES if size >= longest)
+
     return {
-        own: min(n for n in SHARED_SIZES if n >= longest[own.model.evidence]) for own in sharing
+        own: _Plan(once and count * own.size <= MOST_DRAFT_STATISTICS, own in drafted, size(own))
+        for own, count in alike.items()
     }
 
 
-def _finish(query: Query, drafts: bool, size: int | None) -> Answer:
-    """One series alone, which is as much as a core's caches hold. `size` may pad it further."""
-    statistics = _statistics(query.shape, query.series(query.shape.size), drafts)
-    if size:
-        widths, query = [(0, 0), (0, size - query.shape.size)], query.padded_to(size)
-        rows, favour = jax.tree.map(lambda row: np.pad(row, widths), statistics[::2])
+def _finish(query: Query, plan: _Plan) -> Answer:
+    """One series alone, which is as much as a core's caches hold."""
+    shape = query.shape
+    statistics = _statistics(shape, query.series(shape.size), plan.draft_statistics)
+    if plan.size > shape.size:
+        widths, query = [(0, 0), (0, plan.size - shape.size)], query.padded_to(plan.size)
+        rows, favour = jax.tree.map(
+            lambda row: np.pad(row, widths), (statistics.rows, statistics.favour)
+        )
         statistics = statistics._replace(rows=rows, favour=favour)
     while True:
         shape = query.shape
-        draft = drafts and shape.layout.nodes <= MOST_DRAFT_NODES
+        draft = plan.draft_posterior and shape.layout.nodes <= MOST_DRAFT_NODES
         posterior = _numpy(_posterior(shape, statistics, query.prior(shape.size), draft))
         if not (finer := query.finer(posterior)):
             return Answer(_trimmed(posterior), _numpy(statistics.extras))

@@ -13,10 +13,11 @@ from regimewatch.models.regimes import model_for
 USUAL_BLOCKS = 6
 
 
-def compare_blocks(fit: Fit, most: int | None = None) -> pd.DataFrame:
+def compare_blocks(fit: Fit, most: int | None = None, *, once: bool = False) -> pd.DataFrame:
     """The exact fit's measures for 1 to `most` blocks, as far as the series has room for them.
 
-    Unless `most` is given, the table runs at least two blocks past those of `fit`.
+    Unless `most` is given, the table runs at least two blocks past those of `fit`. `once` is as in
+    `fit_many`.
     """
     job = fit.job
     if most is None:
@@ -26,7 +27,9 @@ def compare_blocks(fit: Fit, most: int | None = None) -> pd.DataFrame:
     shortest = job.options.min_length or model_for(job.options).inputs(job).min_length
     counts = range(1, max(min(most, MOST_BLOCKS, len(job.y) // shortest), 1) + 1)
     options = replace(job.options, method="exact", sharpness=None, breaks=None)
-    fits = fit_exact([replace(job, options=replace(options, blocks=count)) for count in counts])
+    fits = fit_exact(
+        [replace(job, options=replace(options, blocks=count)) for count in counts], once
+    )
     measures = []
     for each in fits:
         if isinstance(each, FitError):

@@ -1,6 +1,7 @@
 """The models. Each module here has a `MODEL`, and is chosen by its file's name."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ def names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__)]
 
 
+@cache
 def model_named(name: str, basis: Basis | None = None) -> "Model":
     """The model of that name, in its form for `basis` if it has several."""
     try:

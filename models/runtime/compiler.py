@@ -1,6 +1,6 @@
 """What XLA is asked for. Most of a first run is its time, which grows with the number of kernels.
 
-A *draft* skips LLVM's optimizer. It compiles about four times sooner, runs about five times
+A *draft* skips LLVM's optimizer. It compiles about three times sooner, runs up to five times
 slower, and gives the same results but for rounding.
 """
 
@@ -23,6 +23,8 @@ SHORT_STEPS: Flags = {
 }
 # For one that passes each array once, and gains nothing by the emitter that takes longer.
 ONE_PASS: Flags = SHORT_STEPS | {"xla_cpu_use_fusion_emitters": False}
+# For one whose arrays are too short to gain by vectors. It compiles twice as soon.
+SCALAR: Flags = ONE_PASS | {"xla_backend_optimization_level": 1}
 DRAFT: Flags = ONE_PASS | {"xla_backend_optimization_level": 0}
 
 

@@ -12,10 +12,12 @@ from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 
 from regimewatch.models.job import Floats
 from regimewatch.models.numerics.spans import TAIL
+from regimewatch.models.runtime.compiler import SCALAR
 from regimewatch.models.runtime.programs import program
 from regimewatch.models.sampling.chains import CHAINS, DRAWS, Effort, Start, run_chains
 
 EFFORTS = (Effort(0.8, 1, 1), Effort(0.9, 4, 8))
+SHORT = 128  # observations, padded
 MOST_R_HAT = 1.02
 LEAST_ESS = 100 * CHAINS
 MOST_DIVERGING = 0.01  # as a share of the iterations after warm-up
@@ -59,11 +61,13 @@ def sample(
     # A stored program calls LAPACK, which JAX links only once it has lowered such a call.
     jax.jit(jnp.linalg.cholesky).lower(np.eye(2, dtype=np.float32))
     name = repr((model.__module__, model.__name__, rugged, numpyro.__version__))
+    longest = max(max(np.shape(own), default=1) for own in jax.tree.leaves(data))
+    flags = SCALAR if longest <= SHORT else None
     for attempt, effort in enumerate(EFFORTS, 1):
         seeds = np.random.SeedSequence([seed, attempt]).generate_state(2)
         arguments = jax.tree.map(np.asarray, (data, start, effort, seeds))
         with jax.enable_x64(True):
-            compiled = program(name, partial(run_chains, model, rugged), *arguments)
+            compiled = program(name, partial(run_chains, model, rugged), *arguments, flags=flags)
             draws, divergences = jax.tree.map(np.array, compiled(*arguments))
         r_hat, ess = np.concatenate([mixing(values) for values in draws.values()], axis=1)
         counts = int(divergences.sum()), CHAINS * DRAWS * effort.thinning, attempt

@@ -30,7 +30,7 @@ def print_in_words(fits: Sequence[Fit], notes: Sequence[str]) -> None:
             known = [text.format(fit.fit[key]) for key, text in _MEASURES.items() if key in fit.fit]
             say(f"This fit: {', '.join(known)}.\n")
         if _is_regression(fit):
-            table = compare_blocks(fit).round(3).reset_index()
+            table = compare_blocks(fit, once=True).round(3).reset_index()
             title = "Each number of blocks, with sudden changes. A lower AIC or BIC is better."
             print_table(list(table), table.itertuples(index=False), title)
             say()
@@ -44,7 +44,7 @@ def record(fit: Fit, notes: Sequence[str]) -> dict[str, Any]:
         name: [getattr(change, name) for change in fit.boundaries]
         for name in ("certainty", "before", "after")
     }
-    blocks = compare_blocks(fit).reset_index() if _is_regression(fit) else None
+    blocks = compare_blocks(fit, once=True).reset_index() if _is_regression(fit) else None
     return {
         "series": fit.job.names[0],
         "against": fit.job.names[1],

@@ -116,7 +116,8 @@ def test_degenerate_data_gives_finite_regimes(case):
 
 
 def test_one_more_month_compiles_nothing_and_no_setting_changes(slow_change, monkeypatch):
-    monkeypatch.delattr(programs, "_load")
+    monkeypatch.delattr(programs, "_build")
+    monkeypatch.setattr(programs, "DRAFT_MILLISECONDS", np.inf)  # whatever other tests have run
     settings = dict(jax.config.values)
     y, x = pair()
     assert fit(y[:-1], x[:-1]).converged
