@@ -16,7 +16,6 @@ from regimewatch.models.engine.problem import Nodes, Problem
 from regimewatch.models.engine.recursion import (
     GROUP,
     Messages,
-    end_probability,
     groups_used,
     log_probability,
 )
@@ -49,7 +48,7 @@ class Tables(NamedTuple):
 
     squares: Squares
     pairs: Array  # each regime's posterior probability
-    ending: Array  # the sum of each row of those
+    ending: Array  # the sum of each row of those, with their rounding
     # Each one's log evidence, against what reaches its two nodes: small enough for a float32.
     gains: Array
     overlong: Array  # the expected number of regimes that span over half of the band
@@ -89,24 +88,28 @@ def tabulate(problem: Problem, nodes: Nodes, messages: Messages) -> Tables:
     )
 
     def visit(row: Array, column: Array, filled: tuple[Array, ...]) -> tuple[Array, ...]:
-        pairs, gains, overlong = filled
+        pairs, ending, gains, overlong = filled
         start, old, before = (pick(own, column, own.ndim - 2)[..., None, :] for own in starts)
         end, new, after = (pick(own, row, own.ndim - 2)[..., None] for own in ends)
         evidence, corner = computed(problem.score(start, end)), _corner(pairs, row, column)
-        chance = share_of(log_probability(problem, messages, before, after, between=0) + evidence)
+        around = log_probability(problem, messages, before, after, between=0)
+        chance = computed(share_of(around + evidence))
+        ending = _put(ending, (pick(ending, row) + chance.sum(axis=1))[None], (row, 0 * row))
         if band < count:
             spans = GROUP * (row - column) + jnp.arange(GROUP)[:, None] - jnp.arange(GROUP)
             overlong += jnp.sum(chance, where=spans > band // 2)
         return (
-            _put(pairs, computed(chance), corner),
+            _put(pairs, chance, corner),
+            ending,
             _put(gains, evidence + old - new, corner),
             overlong,
         )
 
     pairs = jnp.zeros((count, band), float if count <= EXACT_NODES else jnp.float32)
-    empty: tuple[Array, ...] = pairs, jnp.full(pairs.shape, -jnp.inf, jnp.float32), jnp.zeros(())
-    pairs, gains, overlong = squares.fold(visit, empty)
-    return Tables(squares, pairs, end_probability(problem, messages), gains, overlong)
+    gains, ending = jnp.full(pairs.shape, -jnp.inf, jnp.float32), jnp.zeros((len(groups), GROUP))
+    empty: tuple[Array, ...] = pairs, ending, gains, jnp.zeros(())
+    pairs, ending, gains, overlong = squares.fold(visit, empty)
+    return Tables(squares, pairs, ending.ravel(), gains, overlong)
 
 
 def _corner(table: Array, row: Array, column: Array) -> tuple[Array, Array]:
