@@ -69,8 +69,8 @@ def infer(
     single = len(jax.tree.leaves(rows)[0]) == 1
 
     def under(candidate: Array) -> Problem:
-        own = jax.tree.map(lambda row: pick(row, candidate), (rows, favour))
-        return Problem.of(evidence, *own, rules, layout)
+        own, favoured = jax.tree.map(lambda row: pick(row, candidate), (rows, favour))
+        return Problem.of(evidence, own, favoured, rules, layout)
 
     def refine(last: _Pass) -> _Pass:
         last = last._replace(budget=jnp.minimum(last.budget, room))
@@ -144,8 +144,8 @@ def _budgets(rules: Rules, layout: Layout, demand: Array, change: Array) -> tupl
 
 def _evidences(evidence: Evidence, rows: Rows, rules: Rules, layout: Layout, last: _Pass) -> Array:
     """Each candidate's log evidence. A quarter of the nodes is enough to tell them apart."""
-    for_each_group = (2 if layout.layers else 4) * GROUP
-    count, most = (GROUP * -(-own // for_each_group) for own in (layout.nodes, last.budget + 1))
+    each = (2 if layout.layers else 4) * GROUP  # nodes of a pass, for each group here
+    count, most = GROUP * -(-layout.nodes // each), GROUP * -(-(last.budget + 1) // each)
     cells = cut_cells(rules, count, last.wanted, most - 2)
     nodes = place_nodes(rules, count, cells, last.guide)
     coarse = layout._replace(nodes=count, band=min(count, layout.band))

@@ -6,8 +6,7 @@ They are exact to rounding, and keep to what AVX2 has: it cannot turn integers i
 
 import math
 from collections.abc import Sequence
-from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import jax
 import jax.numpy as jnp
@@ -81,7 +80,8 @@ class LogSum(NamedTuple):
 
 def pick(values: Array, index: Array, axis: int = 0) -> Array:
     """`values[index]`, without the kernels that would allow for a negative one."""
-    return jax.lax.dynamic_index_in_dim(values, index, axis, False, allow_negative_indices=False)
+    own = jax.lax.dynamic_index_in_dim(values, index, axis, False, allow_negative_indices=False)
+    return cast(Array, own)
 
 
 def count_below(rising: Array, values: Array) -> Array:
@@ -104,11 +104,14 @@ def log_gamma(x: Array) -> Array:
 def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
     """From the constant up. Even and odd powers are summed apart, so that neither waits."""
     square = x * x
-    even, odd = (
-        reduce(lambda total, term: total * square + term, coefficients[first::2][::-1])
-        for first in (0, 1)
-    )
-    return even + x * odd
+
+    def in_squares(terms: Sequence[float]) -> Any:
+        total: Any = terms[-1]
+        for term in terms[-2::-1]:
+            total = total * square + term
+        return total
+
+    return cast(Array, in_squares(coefficients[::2]) + x * in_squares(coefficients[1::2]))
 
 
 def _at_least(x: Array, floor: float) -> Array:

@@ -34,7 +34,7 @@ def computed(arrays: T) -> T:
     XLA would compute them again in each kernel that reads them, and one value at a time in a
     kernel that pads, stacks or gathers.
     """
-    held: T = jax.lax.optimization_barrier(arrays)
+    held: T = jax.lax.optimization_barrier(arrays)  # type: ignore[no-untyped-call]
     return held
 
 

@@ -75,4 +75,4 @@ def _first_day(weeks: Floats, busy: Floats, week: int) -> int | None:
 def _median(values: Floats) -> Floats:
     """Along the first axis. Several times quicker than NumPy's on a few values."""
     ordered = np.sort(values, axis=0)
-    return np.asarray(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+    return np.asarray((ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2)
