@@ -85,6 +85,18 @@ def calibration(cases):
     return bands.mean().round(2).assign(named=bands.size())
 
 
+def show_calibration(rng, data, days, count):
+    counts = list(trials.varied_counts(rng, data, days, count))
+    kinds = {
+        "the site and Wikipedia": [trial for trial in counts if len(trial.by) > 1],
+        "channels": [trial for trial in counts if len(trial.by) == 1],
+        "ratios": list(failure_trials.varied_ratios(rng, count)),
+    }
+    for name, cases in kinds.items():
+        if cases:
+            print(name, calibration(cases), sep="\n", flush=True)
+
+
 def scores(cases, method=ours):
     """The share named exactly and first, F1, and the share with nothing blamed."""
     first = right = named = planted = silent = 0
@@ -137,8 +149,7 @@ def main():
         cases = [simulated(rng, [1, 0.35][n % 2]) for n in count]
         found = f"F1 {scores(cases)[1]:.2f} (plain {scores(cases, plain)[1]:.2f})"
         print(f"{simulated.__name__}: {found}", flush=True)
-    print("counts", calibration(trials.varied_counts(rng, given.data, days, given.trials // 2)))
-    print("ratios", calibration(failure_trials.varied_ratios(rng, given.trials // 2)), flush=True)
+    show_calibration(np.random.default_rng(given.seed), given.data, days, given.trials // 2)
     for sizes, periods in [((100, 10, 3), 334), ((1000, 5, 3), 67), ((50, 4, 10, 10, 10), 5)]:
         trial = million_rows(rng, sizes, periods)
         started, found = time.process_time(), ours(trial)
