@@ -166,12 +166,12 @@ class Course:
 
     def _year_before(self, at: int, span: tuple[int, int]) -> tuple[int, int, int] | None:
         """The offsets of `at` and of the span's first and last observation, a year earlier."""
-        if (spacing := self.job.spacing) is None:
+        if (spacing := self.job.spacing) is None or spacing.days >= YEAR:
             return None
         edges = self.days[[at, span[0], span[1] - 1]] - YEAR - int(spacing.days / 2)
         then, start, last = self.days.searchsorted(edges).tolist()
         gap = int((self.days[start] - edges[1]).astype(int)) > spacing.days + 7
-        return None if gap or then < 2 * self.week else (then, start, last)
+        return None if gap or then < 2 * self.week or last >= at else (then, start, last)
 
     def _season(self, at: int, span: tuple[int, int], sign: int) -> float:
         """How far the same span moved a year earlier, in logs, if plainly and not for good."""
