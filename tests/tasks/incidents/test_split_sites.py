@@ -258,5 +258,6 @@ def test_every_night_of_a_season_sends_five_messages(tmp_path):
 def test_the_real_flow_sends_the_same_five(tmp_path):
     project = project_of(tmp_path, SEASON, pages=FORTY)
     dates = [DAYS[0].date() + timedelta(day) for day in (139, 141, 146, 169, 178, 200, 226, 249)]
-    nights = run_nights(project.config, dates, lambda step: None, verbose=False)
+    # Without `verbose` it would quieten Prefect through the environment, for later tests too.
+    nights = run_nights(project.config, dates, lambda step: None, verbose=True)
     check_season([message.text for night in nights for message in night.messages])
