@@ -17,6 +17,7 @@ def test_simulated_traffic_is_found_and_its_probabilities_hold():
     assert held.value >= 0.85 and real.value >= 0.9
 
 
+@pytest.mark.slow
 def test_correlation_is_quiet_until_it_moves():
     assert accuracy.steady_pairs(SEED, 200).value >= 0.95
     assert accuracy.moved_pairs(SEED, 200).value >= 0.85

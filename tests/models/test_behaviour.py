@@ -104,6 +104,7 @@ def test_correlation_ignores_volatility_and_stale_quotes(seed):
     assert found(price, moves.cumsum(), kinds=("price", "rate")) == []
 
 
+@pytest.mark.slow
 def test_p_values_on_levels_allow_for_persistence():
     pairs = [market_pair(seed, 120, rough=False) for seed in range(60)]
 

@@ -177,6 +177,7 @@ def test_bad_input_is_refused_with_its_cause(arguments, options, cause):
         rw.detect(*arguments, **options)
 
 
+@pytest.mark.slow
 def test_fitting_changes_none_of_jaxs_settings_and_survives_a_damaged_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("REGIMEWATCH_CACHE", str(tmp_path))
     script = (

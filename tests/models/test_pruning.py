@@ -57,6 +57,7 @@ def test_a_draft_in_a_shared_size_gives_what_the_series_own_size_gives():
     assert shared.posterior.probability[:768] == pytest.approx(own.posterior.probability, abs=1e-7)
 
 
+@pytest.mark.slow
 def test_a_short_regime_between_distant_nodes_is_found():
     y = np.random.default_rng(0).poisson(20, 30_000)
     y[17_003:17_012] += 25
@@ -73,6 +74,7 @@ def test_a_segmentation_found_in_stretches_is_the_same(monkeypatch, tmp_path):
     assert found.posterior.changes[:11].tolist() == list(range(11, 122, 11))
 
 
+@pytest.mark.slow
 def test_hundreds_of_changes_and_one_long_regime_are_all_found():
     lengths = np.r_[np.full(300, 40), 18_000]
     y = np.random.default_rng(1).poisson(np.repeat(np.resize([50, 150], 301), lengths))
@@ -82,6 +84,7 @@ def test_hundreds_of_changes_and_one_long_regime_are_all_found():
 
 
 @pytest.mark.parametrize(("quiet", "changes"), [(1000, 1000), (2, 1530)])
+@pytest.mark.slow
 def test_a_change_at_every_other_boundary_is_found_beside_any_quiet_stretch(quiet, changes):
     busy = np.repeat(np.resize([300, 900], changes), 2)
     result = rw.detect(np.r_[np.zeros(quiet), busy], model="poisson")
@@ -110,6 +113,7 @@ def test_a_band_gives_what_the_whole_table_gives():
 
 
 @pytest.mark.parametrize("blocks", [None, 3])
+@pytest.mark.slow
 def test_series_stacked_as_for_a_gpu_give_what_each_gives_alone(monkeypatch, blocks):
     jobs = [events(np.random.default_rng(seed), seed % 2) for seed in range(7)]
     queries = [query_of(job, blocks=blocks) for job in jobs]

@@ -101,6 +101,7 @@ def test_correlation_of_levels_is_pearsons_between_the_sampled_dates():
 
 
 @pytest.mark.parametrize("case", ["perfect", "constant y", "constant x", "huge", "short"])
+@pytest.mark.slow
 def test_degenerate_data_gives_finite_regimes(case):
     y, x = pair()
     y, x = {
@@ -124,6 +125,7 @@ def test_one_more_month_compiles_nothing_and_no_setting_changes(slow_change, mon
     assert dict(jax.config.values) == settings
 
 
+@pytest.mark.slow
 def test_a_failed_run_is_retried_and_then_the_exact_result_stands(monkeypatch):
     monkeypatch.setattr(runner, "LEAST_ESS", 10**6)
     result, exact = fit(*pair()), fit(*pair(), method="exact")
